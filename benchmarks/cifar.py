@@ -14,6 +14,7 @@ from collections.abc import Callable
 from fnmatch import fnmatch
 from pathlib import Path
 
+from edge.disk import write_whole
 from edge.evaluation.published import published
 
 RESNETS = {"resnet18@128": "ResNet-18", "resnet50@128": "ResNet-50"}
@@ -110,9 +111,7 @@ def main() -> None:
         folder = getattr(options, name.partition("/")[0])
         if folder and results.get(name, {}).get("runs", 0) < options.runs:
             results[name] = measure(name, folder, options.runs)
-            partial = options.results.with_suffix(".partial")
-            partial.write_text(json.dumps(results))
-            partial.replace(options.results)
+            write_whole(options.results, json.dumps(results).encode())
 
     def cell(data: str, backbone: str, step: str, learner: str, figure: str = "last") -> str:
         if not (found := results.get(f"{data}/{backbone}/{step}/{learner}")):

@@ -12,12 +12,12 @@ from edge_export.tracing import Outputs, trace
 
 from edge.backbone import graphs
 from edge.backbone.agreement import CHECK_PICTURES, Agreement, compare
-from edge.backbone.cache import write_whole
 from edge.backbone.cards import Card
 from edge.backbone.precision import Candidate
 from edge.backbone.samples import samples
 from edge.backbone.sessions import INPUT, open_session
 from edge.backbone.vit import write_vit
+from edge.disk import write_whole
 from edge.errors import EdgeError
 
 BATCH = 4  # not the size that was traced, so a graph that has it baked in is caught

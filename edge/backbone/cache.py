@@ -3,13 +3,13 @@
 import hashlib
 import json
 import logging
-import os
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from edge.backbone.cards import Card
+from edge.disk import write_whole
 from edge.errors import EdgeError
 from edge.paths import cache_folder
 
@@ -72,16 +72,6 @@ def store(path: Path, model: bytes, precision: str) -> None:
     write_whole(path, model)
     record = {"precision": precision, "sha256": hashlib.sha256(model).hexdigest()}
     write_whole(path.with_suffix(".json"), json.dumps(record).encode())
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write so that a reader finds the old file or the new one, never a part."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def digest(path: Path) -> str:

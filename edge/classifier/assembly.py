@@ -7,13 +7,13 @@ from pathlib import Path
 import onnx
 from onnx import TensorProto, helper
 
-from edge.backbone.cache import write_whole
 from edge.backbone.writer import IR_VERSION, OPSET
 from edge.choice import choose
 from edge.classifier.eye import Glance
 from edge.classifier.judge import scores
 from edge.classifier.tensors import Graph, Tensor
 from edge.decision import Judge, attention
+from edge.disk import write_whole
 from edge.errors import EdgeError
 from edge.focus import widths_of
 from edge.memory import Memory

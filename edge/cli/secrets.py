@@ -1,9 +1,9 @@
 """Passwords and tokens kept in files."""
 
-import os
 import re
 from pathlib import Path
 
+from edge.disk import write_whole
 from edge.errors import EdgeError
 
 MAX_CHARACTERS = 4096
@@ -36,14 +36,7 @@ def read_token(path: Path | None) -> str | None:
 def keep_token(path: Path, token: str) -> None:
     """Write it for the owner's eyes alone, whole or not at all."""
     path = path.expanduser()
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        partial.touch(0o600)
-        with partial.open("w") as file:
-            print(token, file=file, flush=True)
-            os.fsync(file.fileno())
-        partial.replace(path)
+        write_whole(path, f"{token}\n".encode(), 0o600)
     except OSError as error:
         raise EdgeError(f"Cannot keep the token in {path}: {error.strerror}.") from None
-    finally:
-        partial.unlink(missing_ok=True)

@@ -15,7 +15,7 @@ from edge_export.plasticity.tasks import Task, draw_task
 from edge_export.plasticity.trainer import Trainer
 from safetensors import SafetensorError, safe_open
 
-from edge.backbone.cache import write_whole
+from edge.disk import write_whole
 from edge.errors import EdgeError
 from edge.evaluation.thumbnails import Thumbnails
 
