@@ -1,4 +1,4 @@
-"""Tell whether a video file is as long as it says it is.
+"""Read where a video file says that it ends.
 
 The decoder stops at a cut without complaint, and the frame count cannot expose it: that count is
 also too high for a trimmed clip, a variable frame rate, or sound that outlasts the picture. The
@@ -10,20 +10,27 @@ from typing import BinaryIO
 
 _MP4_BOXES = (b"ftyp", b"moov", b"mdat", b"moof", b"free", b"wide", b"skip")
 _MATROSKA = b"\x1a\x45\xdf\xa3"
+_SECTOR = 512
 
 
-def is_truncated(path: Path) -> bool:
-    """Check MP4, QuickTime, AVI, Matroska and WebM. Other formats state no length."""
-    actual = path.stat().st_size
+def stated_length(path: Path) -> int:
+    """Return the bytes of an MP4, QuickTime, AVI, Matroska or WebM file; 0 if it does not say."""
     with path.open("rb") as file:
         head = file.read(8)
         if head[4:] in _MP4_BOXES:
-            return _mp4_length(file, actual) > actual
+            return _mp4_length(file, path.stat().st_size)
         if head[:4] == _MATROSKA:
-            return _matroska_length(file) > actual
+            return _matroska_length(file)
         if head[:4] == b"RIFF" and head[4:] != b"\xff" * 4:  # all ones: written to a pipe
-            return 8 + int.from_bytes(head[4:], "little") > actual
-    return False
+            return 8 + int.from_bytes(head[4:], "little")
+    return 0
+
+
+def is_blank_before(path: Path, end: int) -> bool:
+    """Say whether a sector of zeros ends there, as in space that was reserved and never filled."""
+    with path.open("rb") as file:
+        file.seek(max(0, end - _SECTOR))
+        return end > _SECTOR and not any(file.read(_SECTOR))
 
 
 def _mp4_length(file: BinaryIO, actual: int) -> int:
@@ -49,6 +56,6 @@ def _matroska_length(file: BinaryIO) -> int:
         unknown = (1 << 7 * width) - 1
         size = int.from_bytes(field[:width], "big") & unknown
         if size == unknown:  # recorded live, as browsers do
-            break
+            return 0
         end += 4 + width + size
     return end

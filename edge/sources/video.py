@@ -9,7 +9,7 @@ from typing import Any
 import cv2
 
 from edge.errors import EdgeError
-from edge.sources.containers import is_truncated
+from edge.sources.containers import is_blank_before, stated_length
 from edge.sources.frame import Frame, reduction
 
 # Both libraries print to the terminal, with a camera's password among what they print.
@@ -48,14 +48,13 @@ def from_bgr(
 def read_video(path: Path, *, at_least: int | None = None) -> Generator[Frame, None, None]:
     """Yield every frame of a video file, upright."""
     try:
-        if is_truncated(path):
+        if _is_truncated(path):
             raise EdgeError(f"{path} is truncated: its end is missing. Copy or record it again.")
     except OSError as error:
         raise EdgeError(f"Cannot read {path}: {error.strerror}.") from None
 
     index, seconds = 0, 0.0
-    # An absolute path, or FFmpeg takes the "12:" of "12:30.mp4" for a protocol.
-    with capturing(str(path.absolute()), cv2.CAP_FFMPEG) as capture:
+    with _opened(path) as capture:
         capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         rate = capture.get(cv2.CAP_PROP_FPS)
         step = 1 / rate if rate > 0 else 1 / 30
@@ -70,3 +69,21 @@ def read_video(path: Path, *, at_least: int | None = None) -> Generator[Frame, N
             index += 1
     if not index:
         raise EdgeError(f"{path} is empty, damaged or not a video. Save it again as H.264 MP4.")
+
+
+def _opened(path: Path, *settings: int) -> contextlib.AbstractContextManager[cv2.VideoCapture]:
+    # An absolute path, or FFmpeg takes the "12:" of "12:30.mp4" for a protocol.
+    return capturing(str(path.absolute()), cv2.CAP_FFMPEG, *settings)
+
+
+def _is_truncated(path: Path) -> bool:
+    if (end := stated_length(path)) > path.stat().st_size:
+        return True
+    if not is_blank_before(path, end):
+        return False
+    # Silence and padding are zeros too, so frames must be missing as well. None is decoded here.
+    with _opened(path, cv2.CAP_PROP_FORMAT, -1) as capture:
+        present = 0
+        while capture.grab():
+            present += bool(capture.retrieve()[1].any())
+        return present < max(1, capture.get(cv2.CAP_PROP_FRAME_COUNT))

@@ -9,6 +9,9 @@ from PIL import Image
 from edge import EdgeError
 from edge.sources import list_folders, list_media, list_pictures, open_files
 
+# Uncompressed, with the header first, so that a sound file ends in zeros.
+SILENCE = "-f lavfi -i anullsrc=d=3 -c:v copy -c:a pcm_s16le -movflags +faststart"
+
 
 def read(*paths, **options):
     with open_files(paths, **options) as frames:
@@ -76,11 +79,15 @@ def test_a_video_is_turned_upright(clip, tmp_path):
         ("avi", "-c:v mjpeg"),
     ],
 )
-def test_a_truncated_video_is_an_error(ending, options, clip, ffmpeg, tmp_path, capfd):
+@pytest.mark.parametrize("zero_filled", [False, True])
+def test_a_truncated_video_is_an_error(ending, options, zero_filled, clip, ffmpeg, tmp_path, capfd):
     path = tmp_path / f"cut.{ending}"
     ffmpeg("-i", clip, *options.split(), path)
     assert len(read(path)) == 50
-    os.truncate(path, int(path.stat().st_size * 0.9))
+    size = path.stat().st_size
+    os.truncate(path, int(size * 0.8))
+    if zero_filled:  # as a copy leaves it that reserved its space and was then cut off
+        os.truncate(path, size)
     with pytest.raises(EdgeError, match=f"cut.{ending} is truncated"):
         read(path)
     assert capfd.readouterr() == ("", "")
@@ -93,6 +100,8 @@ def test_a_truncated_video_is_an_error(ending, options, clip, ffmpeg, tmp_path, 
         ("long sound.mkv", "-i CLIP -f lavfi -i sine=d=5 -c:v copy -c:a aac", 50),
         ("live.mkv", "-i CLIP -c copy -live 1", 50),
         ("stream.ts", "-i CLIP -c copy", 50),
+        ("silent.mov", f"-i CLIP {SILENCE}", 50),
+        ("silent and trimmed.mov", f"-ss 1 -i CLIP {SILENCE}", 25),
     ],
 )
 def test_a_sound_video_with_a_wrong_frame_count_is_read(
@@ -102,8 +111,9 @@ def test_a_sound_video_with_a_wrong_frame_count_is_read(
     assert len(read(tmp_path / name)) == count
 
 
-def test_a_phones_trailer_is_not_truncation(clip, tmp_path):
-    (tmp_path / "phone.mp4").write_bytes(clip.read_bytes() + b"SEFHtrailing data of the maker")
+@pytest.mark.parametrize("trailer", [b"SEFHtrailing data of the maker", bytes(9000)], ids=len)
+def test_a_trailer_or_padding_is_not_truncation(clip, tmp_path, trailer):
+    (tmp_path / "phone.mp4").write_bytes(clip.read_bytes() + trailer)
     assert len(read(tmp_path / "phone.mp4")) == 50
 
 
