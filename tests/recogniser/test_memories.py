@@ -1,0 +1,74 @@
+"""What a memory keeps, on real weights and composed pictures."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from scenes import AWAY, HOME, PROPS, clip, show
+
+from edge import EdgeError, Recogniser
+
+FORMATS = Path(__file__).parents[1] / "memory" / "formats"
+
+
+def test_order_reloading_and_forgetting_change_no_answer(knows_two, path):
+    pictures = [show("mug", AWAY), show("vase")]
+
+    def scores(recogniser):
+        return [score for each in recogniser.predict_all(pictures) for _, score in each.ranking]
+
+    expected = pytest.approx(scores(knows_two), abs=1e-4)
+    assert scores(Recogniser(path)) == expected
+    knows_two.forget("mug")
+    knows_two.teach("ball", show("ball"))
+    knows_two.teach("mug", clip("mug"))
+    knows_two.forget("ball")
+    assert scores(knows_two) == expected
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        {"learner": "ncm"},
+        {"learner": "slda"},
+        {"learner": "dyson-sgd"},
+        {"width": 512},
+        {"backbone": "resnet18"},
+    ],
+)
+def test_other_learners_and_backbones_are_named_by_the_memory(tmp_path, knows_two, path, choice):
+    first = Recogniser(tmp_path / "other.edge", **choice)
+    for name in ("mug", "bottle"):
+        first.teach(name, clip(name, frames=6))
+    again = Recogniser(tmp_path / "other.edge")
+    labels = [again.predict(picture).label for picture in (show("mug"), show("bottle"), HOME)]
+    assert labels == ["mug", "bottle", None]
+    with pytest.raises(EdgeError, match=f"Drop --{next(iter(choice))}"):
+        Recogniser(path, **choice)
+
+
+def test_a_learner_with_a_buffer_is_refused(tmp_path):
+    with pytest.raises(EdgeError, match="keeps every frame"):
+        Recogniser(tmp_path / "knn.edge", learner="knn")
+
+
+@pytest.mark.parametrize("stored", sorted(FORMATS.glob("*.edge")))
+def test_a_memory_of_each_released_format_still_answers(blank, path, stored):
+    shutil.copy(stored, path)
+    blank.refresh()
+    assert [(c.name, c.frames) for c in blank.classes] == [("ball", 1), ("mug", 10)]
+    assert blank.undo() == 'forgetting "bottle"'
+    for name in ("mug", "bottle", "ball"):
+        assert blank.predict(show(name, AWAY)).label == name
+
+
+def test_merged_devices_answer_as_one_that_was_taught_everything(blank, tmp_path):
+    lessons = [("mug", clip("mug")[:7]), ("mug", clip("mug")[3:]), ("bottle", clip("bottle")[:5])]
+    devices = [Recogniser(tmp_path / f"{number}.edge") for number in range(2)]
+    for number, lesson in enumerate(lessons):
+        blank.teach(*lesson)
+        devices[number % 2].teach(*lesson)
+    devices[0].merge(devices[1].memory.path)
+    for name in PROPS:
+        one, merged = (each.predict(show(name, AWAY)) for each in (blank, devices[0]))
+        assert dict(merged.ranking) == pytest.approx(dict(one.ranking), abs=2e-3)
