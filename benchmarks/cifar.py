@@ -18,7 +18,7 @@ from edge.disk import write_whole
 from edge.evaluation.published import published
 
 RESNETS = {"resnet18@128": "ResNet-18", "resnet50@128": "ResNet-50"}
-BACKBONES = [*RESNETS, "dinov2-s@112", "dinov2-s@224", "dinov2-b@112", "dinov2-b@224"]
+BACKBONES = [*RESNETS, "dinov2-s@224", "dinov2-b@196"]
 LEARNERS = ["ncm", "knn", "slda", "dyson", "dyson --width 4096"]
 STEPS = {"cifar10": ["1", "2", "gaussian"], "cifar100": ["1", "5", "gaussian"]}
 TABLE_4 = {0: 56.8, 10: 59.2, 20: 58.2, 50: 59.0, 100: 58.7, 200: 57.5}
