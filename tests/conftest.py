@@ -2,6 +2,7 @@ import contextlib
 import getpass
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import threading
@@ -25,6 +26,9 @@ MADE_UP = Setup("net@1", "net@1", "dyson", 0)
 for variable in [name for name in os.environ if name.startswith("EDGE_LEARN_")]:
     if variable not in ("EDGE_LEARN_CACHE", "EDGE_LEARN_DATA"):
         del os.environ[variable]
+
+# A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
