@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import cv2
+import numpy as np
 
 from edge.errors import EdgeError
 from edge.sources.containers import is_blank_before, stated_length
@@ -85,5 +86,5 @@ def _is_truncated(path: Path) -> bool:
     with _opened(path, cv2.CAP_PROP_FORMAT, -1) as capture:
         present = 0
         while capture.grab():
-            present += bool(capture.retrieve()[1].any())
+            present += bool(np.any(capture.retrieve()[1]))
         return present < max(1, capture.get(cv2.CAP_PROP_FRAME_COUNT))
