@@ -3,7 +3,7 @@
 import secrets
 import threading
 from collections import deque
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from typing import Any
 
 from edge.results import Box, Prediction
@@ -62,7 +62,7 @@ class Journal:
 
     def add(self, events: list[Event]) -> None:
         for event in events:
-            now = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
+            now = datetime.now(UTC).isoformat(timespec="milliseconds")
             with self._changed:
                 self.latest += 1
                 self._events.append(

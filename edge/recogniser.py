@@ -3,7 +3,7 @@
 import itertools
 import threading
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,6 @@ from edge.memory import Memory, Taught, clean_name
 from edge.memory.history import stamp_after
 from edge.memory.looks import Look, fold
 from edge.memory.pools import Index, Pools
-from edge.parallel import in_order
 from edge.results import ClassInfo, Prediction, Report
 from edge.stopwatch import stage
 from edge.teaching import Correction, Lesson
@@ -96,9 +95,11 @@ class Recogniser:
             # A picture for each core is faster than every core on one picture.
             work = partial(self._predict, Eye(self._setup.source, "cpu", threads=1))
             # Copied, because the caller may fill one array again and again.
-            yield from in_order(work, map(np.array, itertools.chain(rest, pictures)), cores)
+            copies = map(np.array, itertools.chain(rest, pictures))
+            with ThreadPoolExecutor(cores) as pool:
+                yield from pool.map(work, copies, buffersize=cores + 1)
 
-    def watch(self, searcher: Executor | None = None) -> "Watch":
+    def watch(self, searcher: Executor | None = None) -> Watch:
         """Start following one video or camera.
 
         With a `searcher`, the finder runs there, so that a live camera's frames do not wait for it.

@@ -64,7 +64,7 @@ def stored(path: Path) -> Graph | None:
     try:
         graph = Graph(path, **json.loads(path.with_suffix(".json").read_bytes()))
         return graph if digest(path) == graph.sha256 else None
-    except (OSError, TypeError, ValueError):
+    except OSError, TypeError, ValueError:
         return None
 
 
@@ -75,11 +75,8 @@ def store(path: Path, model: bytes, precision: str) -> None:
 
 
 def digest(path: Path) -> str:
-    sha256 = hashlib.sha256()
     with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            sha256.update(block)
-    return sha256.hexdigest()
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _build(recipe: Recipe, variant: str, path: Path) -> Graph:

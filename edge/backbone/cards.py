@@ -48,7 +48,7 @@ class Card:
         patches = ["patches"] if self.patch else []
         return ("embedding", *patches, *(f"block{n + 1}" for n in range(self.blocks)))
 
-    def at(self, size: int) -> "Card":
+    def at(self, size: int) -> Card:
         """Return the card of the same network for pictures of another size."""
         if not SMALLEST <= size <= LARGEST:
             raise EdgeError(f"A backbone's size runs from {SMALLEST} to {LARGEST}, not {size}.")
@@ -64,7 +64,7 @@ class Card:
         return json.dumps(asdict(self))
 
     @classmethod
-    def from_json(cls, text: str) -> "Card":
+    def from_json(cls, text: str) -> Card:
         """Read a card, passing over any field that a later release has added."""
         found = json.loads(text)
         return cls(**{f.name: found[f.name] for f in fields(cls) if f.name in found})

@@ -21,7 +21,7 @@ class Regions(NamedTuple):
     certainty: Tensor
     person: Tensor
 
-    def at(self, index: Tensor | int) -> "Regions":
+    def at(self, index: Tensor | int) -> Regions:
         return Regions(*(field[index] for field in self))
 
     @property

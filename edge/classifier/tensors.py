@@ -14,8 +14,8 @@ from onnx import TensorProto, helper, numpy_helper
 from edge.backbone.writer import Writer
 
 
-def _operator(kind: str, *, swapped: bool = False) -> Callable[["Tensor", Any], "Tensor"]:
-    def apply(self: "Tensor", other: Any) -> "Tensor":
+def _operator(kind: str, *, swapped: bool = False) -> Callable[[Tensor, Any], Tensor]:
+    def apply(self: Tensor, other: Any) -> Tensor:
         pair = self, self.graph.of(other)
         return self.graph.op(kind, *(pair[::-1] if swapped else pair))
 
@@ -25,7 +25,7 @@ def _operator(kind: str, *, swapped: bool = False) -> Callable[["Tensor", Any], 
 class Tensor:
     __array_ufunc__ = None  # makes NumPy leave `array * tensor` to the tensor
 
-    def __init__(self, graph: "Graph", name: str) -> None:
+    def __init__(self, graph: Graph, name: str) -> None:
         self.graph, self.name = graph, name
 
     __add__ = __radd__ = _operator("Add")
@@ -37,60 +37,60 @@ class Tensor:
     __lt__, __le__ = _operator("Less"), _operator("LessOrEqual")
     __and__, __or__, equals = _operator("And"), _operator("Or"), _operator("Equal")
 
-    def __neg__(self) -> "Tensor":
+    def __neg__(self) -> Tensor:
         return self.to("Neg")
 
-    def __invert__(self) -> "Tensor":
+    def __invert__(self) -> Tensor:
         return self.to("Not")
 
-    def __floordiv__(self, other: Any) -> "Tensor":
+    def __floordiv__(self, other: Any) -> Tensor:
         return (self / other).to("Floor")
 
-    def __getitem__(self, index: Any) -> "Tensor":
+    def __getitem__(self, index: Any) -> Tensor:
         """Index the first axis, by whole numbers or by an int64 tensor."""
         return self.to("Gather", index)
 
-    def to(self, kind: str, *inputs: Any, **attributes: Any) -> "Tensor":
+    def to(self, kind: str, *inputs: Any, **attributes: Any) -> Tensor:
         return self.graph.op(kind, self, *inputs, **attributes)
 
-    def cast(self, kind: int = TensorProto.FLOAT) -> "Tensor":
+    def cast(self, kind: int = TensorProto.FLOAT) -> Tensor:
         return self.to("Cast", to=kind)
 
-    def double(self) -> "Tensor":
+    def double(self) -> Tensor:
         return self.cast(TensorProto.DOUBLE)
 
-    def whole(self) -> "Tensor":
+    def whole(self) -> Tensor:
         return self.cast(TensorProto.INT64)
 
-    def reshape(self, *shape: int) -> "Tensor":
+    def reshape(self, *shape: int) -> Tensor:
         return self.to("Reshape", np.array(shape, np.int64))
 
-    def transpose(self, *order: int) -> "Tensor":
+    def transpose(self, *order: int) -> Tensor:
         return self.to("Transpose", perm=order)
 
-    def clip(self, low: Any, high: Any = np.inf) -> "Tensor":
+    def clip(self, low: Any, high: Any = np.inf) -> Tensor:
         return self.graph.least(self.graph.most(self, low), high)
 
-    def sum(self, *axes: int, keep: bool = False) -> "Tensor":
+    def sum(self, *axes: int, keep: bool = False) -> Tensor:
         return self._reduce("ReduceSum", axes, keep)
 
-    def mean(self, *axes: int, keep: bool = False) -> "Tensor":
+    def mean(self, *axes: int, keep: bool = False) -> Tensor:
         return self._reduce("ReduceMean", axes, keep)
 
-    def max(self, *axes: int, keep: bool = False) -> "Tensor":
+    def max(self, *axes: int, keep: bool = False) -> Tensor:
         return self._reduce("ReduceMax", axes, keep)
 
-    def min(self, *axes: int, keep: bool = False) -> "Tensor":
+    def min(self, *axes: int, keep: bool = False) -> Tensor:
         return self._reduce("ReduceMin", axes, keep)
 
-    def norm(self, *axes: int, keep: bool = False) -> "Tensor":
+    def norm(self, *axes: int, keep: bool = False) -> Tensor:
         return self._reduce("ReduceL2", axes, keep).clip(1e-12)
 
-    def argmax(self) -> "Tensor":
+    def argmax(self) -> Tensor:
         """Of a vector. Among equals, the first."""
         return self.to("ArgMax", keepdims=0)
 
-    def _reduce(self, kind: str, axes: Sequence[int], keep: bool) -> "Tensor":
+    def _reduce(self, kind: str, axes: Sequence[int], keep: bool) -> Tensor:
         return self.to(kind, *([list(axes)] if axes else []), keepdims=int(keep))
 
 

@@ -53,7 +53,7 @@ def bench(video: Path | None, frames: int, as_json: bool, **options: Any) -> Non
     say(f"Resident memory: {figures['resident_mb']} MB")
 
 
-def _frames(video: Path | None) -> Iterator["Frame"]:
+def _frames(video: Path | None) -> Iterator[Frame]:
     """Yield frames for ever. The composed ones pass through JPEG, as a webcam's do."""
     import io
 
@@ -74,7 +74,7 @@ def _frames(video: Path | None) -> Iterator["Frame"]:
         yield Frame(rgb, (WIDTH, HEIGHT))
 
 
-def _measure(recogniser: "Recogniser", frames: Iterator["Frame"], count: int) -> dict[str, Any]:
+def _measure(recogniser: Recogniser, frames: Iterator[Frame], count: int) -> dict[str, Any]:
     import numpy as np
     import psutil
 

@@ -67,7 +67,7 @@ def merge(others: tuple[Path, ...], memory: Path | None) -> None:
     say(f"Merged. Classes known: {len(merged.classes)}.")
 
 
-def _open(path: Path | None) -> "Memory":
+def _open(path: Path | None) -> Memory:
     from edge.memory import Memory
 
     return Memory(path)

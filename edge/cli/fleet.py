@@ -31,7 +31,7 @@ fleet_options = together(
 )
 
 
-def take_broker(options: dict[str, Any]) -> "Broker | None":
+def take_broker(options: dict[str, Any]) -> Broker | None:
     """Take the broker's options out of `options`, and return the broker that they name."""
     address, file = options.pop("broker"), options.pop("broker_password_file")
     ca, certificate, key = (options.pop(f"broker_{part}") for part in ("ca", "cert", "key"))

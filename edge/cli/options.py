@@ -79,7 +79,7 @@ recogniser_options = together(
 """The options that `load_recogniser` takes."""
 
 
-def load_recogniser(**options: Any) -> "Recogniser":
+def load_recogniser(**options: Any) -> Recogniser:
     from edge.recogniser import Recogniser
 
     recogniser = Recogniser(**options)

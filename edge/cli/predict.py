@@ -56,15 +56,15 @@ def predict(inputs: tuple[str, ...], as_json: bool, events: bool, **options: Any
         raise click.exceptions.Exit(1)
 
 
-def _answers(recogniser: "Recogniser", frames: Iterable["Frame"]) -> Answers:
+def _answers(recogniser: Recogniser, frames: Iterable[Frame]) -> Answers:
     for alone, run in itertools.groupby(frames, lambda frame: frame.seconds is None):
         yield from (_pictures if alone else _videos)(recogniser, run)
 
 
-def _pictures(recogniser: "Recogniser", frames: Iterable["Frame"]) -> Answers:
+def _pictures(recogniser: Recogniser, frames: Iterable[Frame]) -> Answers:
     asked: collections.deque[Frame] = collections.deque()
 
-    def pixels() -> Iterator["Rgb"]:
+    def pixels() -> Iterator[Rgb]:
         for frame in frames:
             asked.append(frame)
             yield frame.rgb
@@ -73,7 +73,7 @@ def _pictures(recogniser: "Recogniser", frames: Iterable["Frame"]) -> Answers:
         yield asked.popleft(), answer
 
 
-def _videos(recogniser: "Recogniser", frames: Iterable["Frame"]) -> Answers:
+def _videos(recogniser: Recogniser, frames: Iterable[Frame]) -> Answers:
     for frame in frames:
         if frame.index == 0:
             watch = recogniser.watch()
@@ -94,7 +94,7 @@ def _as_events(answers: Answers) -> Iterator[str]:
     yield from (json.dumps(event | where) for event in presence.leave("stopped"))
 
 
-def _as_json(frame: "Frame", answer: Prediction) -> str:
+def _as_json(frame: Frame, answer: Prediction) -> str:
     return json.dumps(
         {
             "source": frame.source,
@@ -107,7 +107,7 @@ def _as_json(frame: "Frame", answer: Prediction) -> str:
     )
 
 
-def _as_text(frame: "Frame", answer: Prediction) -> str:
+def _as_text(frame: Frame, answer: Prediction) -> str:
     where = frame.source if frame.seconds is None else f"{frame.source}, frame {frame.index}"
     if answer.label is not None:
         return f"{where}: {answer.label} ({answer.score:.0%})"

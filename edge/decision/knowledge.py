@@ -29,7 +29,7 @@ class _Traits(NamedTuple):
     corrected: int
 
     @classmethod
-    def of(cls, look: Look) -> "_Traits":
+    def of(cls, look: Look) -> _Traits:
         bar = CORRECTION_BAR if look.corrected else CLIP_BAR if look.kind == CLIP else PHOTO_BAR
         lift = LIFT + 1 - ramp(look.presence, 0.7, 1)
         return cls(bar, look.scene_weight, lift, look.reach, look.corrected)

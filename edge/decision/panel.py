@@ -19,7 +19,7 @@ class Panel:
         self.columns: dict[str, np.ndarray] = {}
         """For each view, the learner's column of each look."""
 
-    def within(self, keys: set[str], gone: dict[str, Look]) -> "Panel":
+    def within(self, keys: set[str], gone: dict[str, Look]) -> Panel:
         """Return a panel that knows no look but `keys`, and leave this one as it is.
 
         A view's learner takes out the looks that are `gone` if it can, and else starts afresh.

@@ -37,7 +37,7 @@ class Collapse:
         within: ArrayLike,
         weights: ArrayLike,
         disagreement: float | None = None,
-    ) -> "Collapse":
+    ) -> Collapse:
         """NC1 to NC3 from centres [C, d], the within-class covariance [d, d] and weights [C, d]."""
         return cls(
             variability(centres, within),

@@ -46,7 +46,7 @@ def read_cifar(name: str, path: Path) -> Dataset:
         if found := store.find(meta):
             try:
                 dataset = _official(name, store, layout, found[0], ending)
-            except (AttributeError, LookupError, TypeError, ValueError):
+            except AttributeError, LookupError, TypeError, ValueError:
                 raise EdgeError(
                     f"The files in {store.path} are cut short, or are not "
                     f"{layout.archive.upper()}'s. Fetch them again."

@@ -118,8 +118,5 @@ def _resume(url: str, part: Path) -> None:
 
 
 def _md5(path: Path) -> str:
-    md5 = hashlib.md5(usedforsecurity=False)
     with path.open("rb") as file:
-        while block := file.read(2**20):
-            md5.update(block)
-    return md5.hexdigest()
+        return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()

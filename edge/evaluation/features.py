@@ -3,7 +3,8 @@
 import hashlib
 import logging
 from collections.abc import Iterator
-from itertools import islice
+from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,6 @@ from edge.errors import EdgeError
 from edge.evaluation.pictures import Decoder, Pictures
 from edge.evaluation.progress import progress
 from edge.learner.arrays import blocks
-from edge.parallel import in_order
 from edge.paths import cache_folder
 
 BATCH = 16
@@ -102,8 +102,9 @@ def _embedded(decoders: Iterator[Decoder], backbone: Backbone) -> Iterator[np.nd
     A batch to a core beats sharing each picture among the cores, as nothing waits between layers.
     """
 
-    def embed(batch: list[Decoder]) -> np.ndarray:
+    def embed(batch: tuple[Decoder, ...]) -> np.ndarray:
         return backbone.embed([decode() for decode in batch])
 
-    batches = iter(lambda: list(islice(decoders, BATCH)), [])
-    return in_order(embed, batches, usable_cores(most=16))
+    cores = usable_cores(most=16)
+    with ThreadPoolExecutor(cores) as pool:
+        yield from pool.map(embed, batched(decoders, BATCH, strict=False), buffersize=cores + 1)

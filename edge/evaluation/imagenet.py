@@ -36,7 +36,7 @@ class Batch(NamedTuple):
                 if arrays.getinfo(f"{field}.npy").file_size > MAX_MEMBER:
                     raise ValueError
                 return np.lib.format.read_array(arrays.open(f"{field}.npy"), allow_pickle=False)
-        except (AttributeError, KeyError, MemoryError, TypeError, ValueError):
+        except AttributeError, KeyError, MemoryError, TypeError, ValueError:
             raise self.unfit(f"has no readable {field!r}") from None
 
     def unfit(self, reason: str) -> EdgeError:

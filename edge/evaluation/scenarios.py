@@ -30,7 +30,7 @@ class OfficialLists:
                 self._runs.setdefault(int(found[1]), {}).setdefault(int(found[2]), name)
 
     @classmethod
-    def find(cls, path: Path, scenario: str) -> "OfficialLists | None":
+    def find(cls, path: Path, scenario: str) -> OfficialLists | None:
         """Look in a zip or a folder, and in the lists' zips within that folder."""
         pattern = f"{FOLDERS[scenario]}/run*/train_batch_*_filelist.txt"
         top = open_store(path.resolve().parent if path.name == FOLDERS[scenario] else path)

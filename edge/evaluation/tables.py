@@ -46,5 +46,8 @@ def as_lines(evaluation: Evaluation) -> list[str]:
     for table in (ours(evaluation), theirs(evaluation)):
         if len(table) > 1:
             widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-            lines += ["", *("   ".join(map(str.ljust, row, widths)).rstrip() for row in table)]
+            lines += [
+                "",
+                *("   ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in table),
+            ]
     return lines

@@ -41,7 +41,7 @@ class Announcer:
         self._link = Link(broker, "events", self._new_connection.set, will=will)
         self._thread = threading.Thread(target=self._run, name="announcer", daemon=True)
 
-    def __enter__(self) -> "Announcer":
+    def __enter__(self) -> Announcer:
         self._link.__enter__()
         self._thread.start()
         return self

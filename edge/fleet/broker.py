@@ -38,7 +38,7 @@ class Broker:
                 or parts.fragment
             ):
                 raise ValueError
-        except (KeyError, ValueError):  # The address is not repeated, since it may hold a password.
+        except KeyError, ValueError:  # The address is not repeated, since it may hold a password.
             raise EdgeError(
                 "The broker's address must look like mqtt://HOST or mqtts://USER@HOST:PORT."
             ) from None

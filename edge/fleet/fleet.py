@@ -49,7 +49,7 @@ class Fleet:
         self._idle = threading.Lock()
         self._thread = threading.Thread(target=self._run, name="fleet", daemon=True)
 
-    def __enter__(self) -> "Fleet":
+    def __enter__(self) -> Fleet:
         self._link.__enter__()
         self._thread.start()
         return self

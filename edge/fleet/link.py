@@ -66,7 +66,7 @@ class Link:
         client.on_message = lambda _, __, message: on_message(message.topic, bytes(message.payload))
         self._client = client
 
-    def __enter__(self) -> "Link":
+    def __enter__(self) -> Link:
         limits = Properties(PacketTypes.CONNECT)
         limits.MaximumPacketSize = MAX_PACKET_BYTES
         where = self._broker.host, self._broker.port

@@ -21,7 +21,7 @@ class Plan:
     """The looks of the lessons on the broker."""
 
     @classmethod
-    def between(cls, ours: Ledger, broker: Records) -> "Plan":
+    def between(cls, ours: Ledger, broker: Records) -> Plan:
         theirs, joined = as_ledger(broker), ours.copy()
         named = ours.entries.keys() | theirs.entries.keys()
         theirs.contributions = [part for part in theirs.contributions if part.class_id in named]

@@ -58,7 +58,7 @@ class Eye:
     def describe(self) -> str:
         return Backbone(self.networks).describe()
 
-    def glance(self, picture: np.ndarray) -> "Glance":
+    def glance(self, picture: np.ndarray) -> Glance:
         return Glance(self, picture)
 
     @stage("embed")
@@ -91,17 +91,17 @@ class Glance:
         others = [self._eye.embed(i, self.picture)[0] for i in range(1, len(self._eye.networks))]
         return _joined([self.whole[0], *others])
 
-    def sight(self, region: Region | None) -> "Sight":
+    def sight(self, region: Region | None) -> Sight:
         """Look at one region, or with None at the whole picture in the object's place."""
         return self._read(region and self._closer(region))
 
-    def later(self, frame: np.ndarray, region: Region) -> "Sight":
+    def later(self, frame: np.ndarray, region: Region) -> Sight:
         """Look at a region that was followed into a later frame, the scene taken as unchanged."""
         glance = copy.copy(self)
         glance.picture = frame
         return glance._read(region)
 
-    def _read(self, region: Region | None) -> "Sight":
+    def _read(self, region: Region | None) -> Sight:
         if region is None:
             (embedding, patches), mask = self.whole, np.ones((1, 1), np.float32)
         else:

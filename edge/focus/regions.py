@@ -41,7 +41,7 @@ class Region:
     """Grows with its size, and when a hand holds it."""
     person: bool
 
-    def overlap(self, other: "Region") -> float:
+    def overlap(self, other: Region) -> float:
         """Return the share of the smaller box that lies in the other."""
         starts, ends = np.hsplit(np.array([self.box, other.box]), 2)
         shared = (ends.min(axis=0) - starts.max(axis=0)).clip(0).prod()

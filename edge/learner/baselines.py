@@ -1,6 +1,6 @@
 """The learners that DYSON is measured against."""
 
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from scipy.linalg import cho_solve
@@ -15,7 +15,7 @@ from edge.learner.sums import Centres, Scatter, product
 Sums = TypeVar("Sums", bound=Centres)
 
 
-class _Discriminant(SummaryClassifier, Generic[Sums]):
+class _Discriminant[Sums: Centres](SummaryClassifier):
     """Scores `w.x - w.c / 2` for each class's centre c and weights w, from running sums."""
 
     def __init__(self, sums: Sums) -> None:

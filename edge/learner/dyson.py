@@ -70,7 +70,7 @@ class Dyson(SummaryClassifier):
         """
         return self.scores(features) @ self.prototypes
 
-    def without(self, summaries: Mapping[Any, Summary]) -> "Dyson | None":
+    def without(self, summaries: Mapping[Any, Summary]) -> Dyson | None:
         """Return a copy less classes that were each one summary; None if it would not be exact."""
         columns = np.array([self._columns[label] for label in summaries], int)
         if self._width or self._mixup:

@@ -31,7 +31,7 @@ class Summary:
     leftover: float
 
     @classmethod
-    def of(cls, features: ArrayLike, rank: int = RANK) -> "Summary":
+    def of(cls, features: ArrayLike, rank: int = RANK) -> Summary:
         """Summarise features [n, d]."""
         rows = as_features(features).astype(np.float64)
         if not len(rows):
@@ -44,7 +44,7 @@ class Summary:
         """The sum of the frames' squared distances from the centre."""
         return float(np.vdot(self.directions, self.directions)) + self.leftover * len(self.centre)
 
-    def __add__(self, other: "Summary") -> "Summary":
+    def __add__(self, other: Summary) -> Summary:
         """Pool two summaries: the count, the centre and the trace are exact."""
         as_features(other.centre[None], len(self.centre))
         count = self.count + other.count

@@ -110,7 +110,7 @@ class Scatter(Centres):
         self._spread(misses, np.zeros(0, int), weight)
         self._blends += weight * len(misses)
 
-    def without(self, summaries: list[Summary], columns: np.ndarray) -> "Scatter | None":
+    def without(self, summaries: list[Summary], columns: np.ndarray) -> Scatter | None:
         """Return a copy less classes that were each one summary; None if rounding would show."""
         subtracted = sum(summary.trace for summary in summaries)
         if self._subtracted + subtracted >= self._trace - subtracted:

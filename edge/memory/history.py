@@ -34,7 +34,7 @@ class Change(Struct):
     withdrawn: set[str]
 
     @classmethod
-    def between(cls, before: Ledger, after: Ledger, description: str, merged: bool) -> "Change":
+    def between(cls, before: Ledger, after: Ledger, description: str, merged: bool) -> Change:
         old, new = ({part.id for part in ledger.contributions} for ledger in (before, after))
         changed = [key for key, entry in after.entries.items() if entry != before.entries.get(key)]
         return cls(

@@ -56,7 +56,7 @@ class Contribution(Struct, frozen=True):
     def id(self) -> str:
         return self.recent[-1]
 
-    def succeeds(self, other: "Contribution") -> bool:
+    def succeeds(self, other: Contribution) -> bool:
         """Say whether this holds all of `other`, which has the same origin.
 
         A backup that was restored and taught anew is a fork: neither side succeeds the other.
@@ -71,13 +71,13 @@ class Ledger(Struct):
     withdrawn: set[str] = set()
     """Lessons that were undone."""
 
-    def copy(self) -> "Ledger":
+    def copy(self) -> Ledger:
         return Ledger(dict(self.entries), list(self.contributions), set(self.withdrawn))
 
     def looks(self) -> set[str]:
         return {look for part in self.contributions for look in part.looks}
 
-    def absorb(self, other: "Ledger") -> None:
+    def absorb(self, other: Ledger) -> None:
         """Take in another ledger. Neither order nor repetition changes the outcome."""
         for class_id, entry in other.entries.items():
             self.entries[class_id] = max(entry, self.entries.get(class_id, entry))

@@ -68,7 +68,7 @@ class Look:
         return msgspec.msgpack.encode(record, order="deterministic")
 
     @classmethod
-    def decode(cls, data: bytes) -> "Look":
+    def decode(cls, data: bytes) -> Look:
         record, views = msgspec.msgpack.decode(data, type=_Record), {}
         for view, stored in record.views.items():
             if not stored.rows or len(stored.rows) % (2 * stored.width):
@@ -81,7 +81,7 @@ class Look:
             record.kind, record.scene_weight, record.presence, views, record.corrected, record.reach
         )
 
-    def checked(self, widths: dict[str, int]) -> "Look":
+    def checked(self, widths: dict[str, int]) -> Look:
         """Refuse what no lesson can have made, since one such look would spoil every answer.
 
         A view that `widths` lacks gets the width that it first comes with.
@@ -99,14 +99,14 @@ class Look:
                 raise DamageError("a look holds numbers that are too large")
         return self
 
-    def likeness(self, other: "Look") -> float:
+    def likeness(self, other: Look) -> float:
         """Return the mean cosine between the centres; -inf if the two cannot be pooled."""
         if (self.kind, self.views.keys()) != (other.kind, other.views.keys()):
             return -np.inf
         pairs = [(self.views[view].centre, other.views[view].centre) for view in self.views]
         return float(np.mean([a @ b / max(np.sqrt(a @ a * (b @ b)), 1e-12) for a, b in pairs]))
 
-    def __add__(self, other: "Look") -> "Look":
+    def __add__(self, other: Look) -> Look:
         counts = [max(summary.count for summary in look.views.values()) for look in (self, other)]
         shares = [(look.scene_weight, look.presence) for look in (self, other)]
         scene_weight, presence = np.average(shares, axis=0, weights=counts).clip(0, 1).tolist()

@@ -35,7 +35,7 @@ class Camera:
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._read, name="camera", daemon=True)
 
-    def __enter__(self) -> "Camera":
+    def __enter__(self) -> Camera:
         self._thread.start()
         try:
             with self._changed:

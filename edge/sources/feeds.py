@@ -25,7 +25,7 @@ STILL_RATE = 15
 PHOTO_SECONDS = 2
 """How long a picture stays in view when it does not continue a clip."""
 
-Frames = Generator[Frame, None, None]
+Frames = Generator[Frame]
 
 
 @dataclass(frozen=True)

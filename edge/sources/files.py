@@ -45,7 +45,7 @@ def open_files(
 
 def read_files(
     paths: Paths, *, at_least: int | None = None, on_error: OnError = None
-) -> Generator[Frame, None, None]:
+) -> Generator[Frame]:
     """Yield the frames that `open_files` gives, on the caller's thread."""
 
     @contextlib.contextmanager

@@ -46,7 +46,7 @@ def from_bgr(
     return Frame(rgb, (width, height), source, index, seconds)
 
 
-def read_video(path: Path, *, at_least: int | None = None) -> Generator[Frame, None, None]:
+def read_video(path: Path, *, at_least: int | None = None) -> Generator[Frame]:
     """Yield every frame of a video file, upright."""
     try:
         if _is_truncated(path):

@@ -29,7 +29,7 @@ class Sample:
     follows: bool = False
     """Whether it shows the same place as the frame before."""
     moving: bool = False
-    mirrored: "Sample | None" = None
+    mirrored: Sample | None = None
 
 
 class Subject(IntEnum):

@@ -29,7 +29,7 @@ class Listener:
         if self.token and not token:  # One that was given has been shown before.
             self.link += f"?token={self.token}"
 
-    def __enter__(self) -> "Listener":
+    def __enter__(self) -> Listener:
         return self
 
     def __exit__(self, *_: object) -> None:

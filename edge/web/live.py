@@ -66,7 +66,7 @@ class Live:
         self._thread = threading.Thread(target=self._run, name="recognition", daemon=True)
         self.note_classes()
 
-    def __enter__(self) -> "Live":
+    def __enter__(self) -> Live:
         self._thread.start()
         return self
 

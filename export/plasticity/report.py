@@ -36,7 +36,10 @@ def as_lines(results: Results) -> list[str]:
         lines += ["", f"{preset}: {_settings(networks)}"]
         for table in _tables(networks):
             widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-            lines += ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)]
+            lines += [
+                "",
+                *("  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in table),
+            ]
     return [*lines, "", READING, *_meanings(results)]
 
 

@@ -62,7 +62,7 @@ class Record:
         try:
             with safe_open(self.path, "numpy") as file:
                 yield file
-        except (SafetensorError, KeyError, TypeError, ValueError):
+        except SafetensorError, KeyError, TypeError, ValueError:
             raise EdgeError(f"{self.path} is damaged. Delete it to repeat that run.") from None
 
     def _check(self, before: dict[str, object]) -> None:
