@@ -102,9 +102,10 @@ def _run(
 
     from edge.events import Journal
     from edge.fleet import Announcer, Fleet
+    from edge.live import Live
     from edge.memory import Memory, clean_name
     from edge.sources import Camera
-    from edge.web import Listener, Live, serving
+    from edge.web import Listener, serving
 
     with contextlib.ExitStack() as stack:
         # The quick failures come before the model, which may have to be downloaded.

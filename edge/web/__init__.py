@@ -1,7 +1,6 @@
 """The live page and its HTTP API."""
 
 from edge.web.listener import Listener
-from edge.web.live import Live
 from edge.web.server import serving
 
-__all__ = ["Listener", "Live", "serving"]
+__all__ = ["Listener", "serving"]

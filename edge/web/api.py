@@ -9,9 +9,9 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
+from edge.live import Live, describe
+from edge.live.lessons import MAX_FRAMES, LiveLesson
 from edge.sources import ENOUGH, read_still
-from edge.web.lessons import MAX_FRAMES, LiveLesson
-from edge.web.live import Live, describe
 
 UPLOAD_SECONDS = 120
 CORRECTION_FRAMES = 6

@@ -7,8 +7,8 @@ from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from edge.health import Health, as_svg, examine
+from edge.live import Live
 from edge.web.api import Json
-from edge.web.live import Live
 from edge.web.metrics import registry_for
 from edge.web.streams import Stream
 

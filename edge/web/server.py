@@ -14,10 +14,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from edge.errors import EdgeError, UnknownClassError
+from edge.live import Live, NotNowError
 from edge.web.api import lesson_routes, other_routes
 from edge.web.guard import Guard, refusal
 from edge.web.listener import Listener
-from edge.web.live import Live, NotNowError
 from edge.web.monitoring import monitoring_routes
 from edge.web.streams import Events
 from edge.web.video import Video

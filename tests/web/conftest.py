@@ -5,10 +5,11 @@ import httpx
 import pytest
 
 from edge import EdgeError, Recogniser
+from edge.live import Live
 from edge.sources import Camera, Frame
 from edge.sources.demo import Scene
 from edge.sources.feeds import Feed
-from edge.web import Listener, Live, serving
+from edge.web import Listener, serving
 
 STARTS = {"mug": 1, "bottle": 13, "vase": 37}
 

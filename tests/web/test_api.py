@@ -5,9 +5,10 @@ import socket
 import pytest
 from PIL import Image
 
+from edge.live import lessons
 from edge.memory import Memory
 from edge.sources import read_picture
-from edge.web import api, lessons, streams, video
+from edge.web import api, streams, video
 
 
 @pytest.fixture

@@ -11,11 +11,11 @@ from typing import Any
 from edge.errors import EdgeError
 from edge.events import Event, Journal, Presence
 from edge.fleet import Announcer, Fleet
+from edge.live.lessons import LiveLesson
+from edge.live.tally import Tally
 from edge.recogniser import Recogniser
 from edge.results import ClassInfo, Prediction
 from edge.sources import Camera, Frame
-from edge.web.lessons import LiveLesson
-from edge.web.tally import Tally
 
 log = logging.getLogger(__name__)
 
