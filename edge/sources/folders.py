@@ -24,7 +24,12 @@ def is_video(path: Path) -> bool:
 
 def list_pictures(folder: str | os.PathLike[str]) -> list[Path]:
     """Return the pictures under a folder, at any depth, with 2.jpg before 10.jpg."""
-    return list(_walk(Path(folder), PICTURE_ENDINGS, set()))
+    return list_files(folder, PICTURE_ENDINGS)
+
+
+def list_files(folder: str | os.PathLike[str], endings: frozenset[str]) -> list[Path]:
+    """Do as `list_pictures` for the files with any of these endings, given in lower case."""
+    return list(_walk(Path(folder), endings, set()))
 
 
 def list_folders(folder: str | os.PathLike[str]) -> list[Path]:
@@ -41,7 +46,7 @@ def list_media(path: str | os.PathLike[str]) -> list[Path]:
         raise EdgeError(f"{path} does not exist. Give a picture, a video or a folder.")
     if not path.is_dir():
         return [path]
-    found = list(_walk(path, PICTURE_ENDINGS | VIDEO_ENDINGS, set()))
+    found = list_files(path, PICTURE_ENDINGS | VIDEO_ENDINGS)
     if not found:
         raise EdgeError(f"{path} holds no pictures or videos.")
     return found
@@ -62,12 +67,26 @@ def _walk(folder: Path, endings: frozenset[str], seen: set[Path]) -> Iterator[Pa
 def _visible(folder: Path) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
-            shown = [e for e in entries if e.name[0] != "." and e.name not in _SYSTEM_FOLDERS]
+            shown = [e for e in entries if is_visible(e.name) and not _leads_back(e)]
     except OSError as error:
         raise EdgeError(f"Cannot list {folder}: {error.strerror}.") from None
-    return sorted(shown, key=lambda entry: (_natural(entry.name), entry.name))
+    return sorted(shown, key=lambda entry: natural(entry.name))
 
 
-def _natural(name: str) -> list[str | int]:
+def _leads_back(entry: os.DirEntry[str]) -> bool:
+    """Say whether this is a link to a folder that holds it, and so holds other classes too."""
+    if not (entry.is_symlink() or entry.is_junction()) or not Path(entry).is_dir():
+        return False
+    link = Path(os.path.abspath(entry))  # noqa: PTH100 - drops each .. and follows no link
+    target = Path(entry).resolve()
+    return any(above.resolve().is_relative_to(target) for above in link.parents)
+
+
+def is_visible(name: str) -> bool:
+    return not name.startswith(".") and name not in _SYSTEM_FOLDERS
+
+
+def natural(name: str) -> tuple[list[str | int], str]:
+    """The key that sorts 2.jpg before 10.jpg."""
     parts = re.split(r"(\d+)", name.casefold())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name

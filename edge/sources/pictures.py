@@ -69,6 +69,12 @@ def read_still(file: PictureFile, *, at_least: int | None = None) -> Frame:
         raise EdgeError(f"{name} is truncated or damaged. Copy or save it again.") from error
 
 
+def read_orientation(path: str | os.PathLike[str]) -> int:
+    """Return the EXIF orientation, 1 to 8, of a picture that `read_still` has read."""
+    with Image.open(path) as image:
+        return _orientation(image)
+
+
 def _decode(image: Image.Image, name: str, at_least: int | None) -> Frame:
     width, height = image.size
     if width * height > MAX_PIXELS:
