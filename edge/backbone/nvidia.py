@@ -4,12 +4,13 @@ import contextlib
 import ctypes
 import importlib
 import io
+import os
 import sys
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
 import onnxruntime as ort
-from onnxruntime.datasets import get_example
 
 from edge.backbone.sessions import open_session
 
@@ -20,6 +21,7 @@ DRIVER, TENSORRT = (
     else ("libcuda.so.1", "libnvinfer.so.10")
 )
 _CAPABILITY_MAJOR, _CAPABILITY_MINOR = 75, 76  # of CUdevice_attribute
+_PROBE_SHAPE = (1, 8, 3, 3)
 
 
 @dataclass(frozen=True)
@@ -30,21 +32,33 @@ class Gpu:
 
 
 @cache
-def find_gpu() -> Gpu | None:
-    """Ask the driver for its first device."""
+def driver() -> ctypes.CDLL | None:
+    """Load NVIDIA's driver. A machine that has it is meant to use a GPU."""
     try:
-        cuda = ctypes.CDLL(DRIVER)
+        return ctypes.CDLL(DRIVER)
     except OSError:
         return None
-    device, major, minor, driver = (ctypes.c_int() for _ in range(4))
-    if cuda.cuInit(0) or cuda.cuDeviceGet(ctypes.byref(device), 0):
-        return None
+
+
+@cache
+def find_gpu() -> Gpu | str:
+    """Return the driver's first device, or else why there is none and what to do."""
+    if not (cuda := driver()):
+        return "no NVIDIA GPU with a driver was found. Check that nvidia-smi lists one"
+    device, major, minor, version = (ctypes.c_int() for _ in range(4))
+    if status := cuda.cuInit(0) or cuda.cuDeviceGet(ctypes.byref(device), 0):
+        error = ctypes.c_char_p()
+        cuda.cuGetErrorName(status, ctypes.byref(error))
+        failure = f"NVIDIA's driver did not start ({(error.value or b'%d' % status).decode()})"
+        if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+            return f"{failure}. Check CUDA_VISIBLE_DEVICES, which is {visible!r}"
+        return f"{failure}. Check that this user may open the GPU, as docs/gpu.md says"
     name = ctypes.create_string_buffer(256)
     cuda.cuDeviceGetName(name, len(name), device)
     cuda.cuDeviceGetAttribute(ctypes.byref(major), _CAPABILITY_MAJOR, device)
     cuda.cuDeviceGetAttribute(ctypes.byref(minor), _CAPABILITY_MINOR, device)
-    cuda.cuDriverGetVersion(ctypes.byref(driver))
-    return Gpu(name.value.decode(errors="replace"), f"{major.value}.{minor.value}", driver.value)
+    cuda.cuDriverGetVersion(ctypes.byref(version))
+    return Gpu(name.value.decode(errors="replace"), f"{major.value}.{minor.value}", version.value)
 
 
 @cache
@@ -61,17 +75,31 @@ def tensorrt_version() -> int | None:
 @cache
 def obstacle(provider: str) -> str | None:
     """Say why `tensorrt` or `cuda` cannot load and what to do, or return None if it can."""
-    if not find_gpu():
-        return "no NVIDIA GPU with a working driver was found. Check that nvidia-smi lists one"
+    if isinstance(reason := find_gpu(), str):
+        return reason
     if NAMES[provider] not in ort.get_available_providers():
-        return "this ONNX Runtime was built without it. On a Jetson, install NVIDIA's wheel"
+        return "this ONNX Runtime was built without it. See docs/gpu.md"
     if provider == "tensorrt":
         missing = "TensorRT 10 was not found. Install it as docs/gpu.md says"
         return obstacle("cuda") or (None if tensorrt_version() else missing)
-    ort.set_default_logger_severity(4)  # or it repeats the failure below at length
+    ort.set_default_logger_severity(4)  # or it repeats the failures below at length
+    missing = "CUDA 13 is missing, or too new for the driver"
     with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(Exception):
         ort.preload_dlls()  # prints what it cannot load
-        session = open_session(get_example("sigmoid.onnx"), 1, providers=[NAMES[provider]])
+        session = open_session(_convolution(), 1, providers=[NAMES[provider]])
         if NAMES[provider] in session.get_providers():
+            missing = "cuDNN 9 is missing, or cannot run on this GPU"
+            session.run(None, {"x": np.ones(_PROBE_SHAPE, np.float32)})
             return None
-    return "CUDA or cuDNN is missing, or too new for the driver. Install them as docs/gpu.md says"
+    return f"{missing}. Install it as docs/gpu.md says"
+
+
+def _convolution() -> bytes:
+    """Return a graph that needs cuDNN, which ONNX Runtime loads only when a layer asks for it."""
+    from onnx import parser
+
+    shape = list(_PROBE_SHAPE)
+    text = f"probe (float{shape} x) => (float[1, 1, 1, 1] y) {{ y = Conv(x, x) }}"
+    return parser.parse_model(
+        f'<ir_version: 10, opset_import: ["": 20]> {text}'
+    ).SerializeToString()

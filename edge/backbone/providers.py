@@ -43,7 +43,7 @@ def _gpu_modes(recipe: Recipe, provider: str) -> list[Mode]:
     if provider not in (choices := ["auto", *PLACES]):
         hint = suggestion(provider, choices)
         raise EdgeError(f"There is no provider {provider!r}.{hint} Use {', '.join(choices)}.")
-    if provider == "cpu" or (provider == "auto" and not nvidia.find_gpu()):
+    if provider == "cpu" or (provider == "auto" and not nvidia.driver()):
         return []
     places = list(nvidia.NAMES) if provider == "auto" else [provider]
     usable = [place for place in places if not nvidia.obstacle(place)]

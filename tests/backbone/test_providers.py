@@ -1,8 +1,12 @@
 """Choice and step-down run everywhere: the graphs are real, and the CPU stands in for the GPU."""
 
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
+import onnx
 import onnxruntime as ort
 import pytest
 
@@ -11,7 +15,7 @@ from edge.backbone import gpu, nvidia, open_network
 from edge.backbone.agreement import compare
 from edge.backbone.gpu import BoundRunner, Mode
 from edge.backbone.samples import samples
-from edge.backbone.sessions import open_session
+from edge.backbone.sessions import CPU, open_session
 
 ORIN = nvidia.Gpu("Orin", "8.7", 12060)
 
@@ -47,6 +51,7 @@ def pretend(monkeypatch, cache):
                 spoilt = {"nan": x * np.nan, "drift": x + 0.3 * x[:, ::-1], "stale": self.first}
                 return [spoilt.get(self.fault, x)]
 
+        monkeypatch.setattr(nvidia, "driver", object)
         monkeypatch.setattr(nvidia, "find_gpu", lambda: ORIN)
         monkeypatch.setattr(nvidia, "obstacle", obstacle)
         monkeypatch.setattr(gpu, "open_session", open_pretend)
@@ -56,7 +61,7 @@ def pretend(monkeypatch, cache):
     return install
 
 
-@pytest.mark.skipif(bool(nvidia.find_gpu()), reason="this machine has a GPU")
+@pytest.mark.skipif(bool(nvidia.driver()), reason="this machine has a GPU")
 def test_without_a_gpu_auto_is_quiet_and_a_name_is_an_error(small_file, capfd, caplog):
     assert open_network(small_file()).provider == "cpu"
     for provider in ("cuda", "tensorrt"):
@@ -65,11 +70,38 @@ def test_without_a_gpu_auto_is_quiet_and_a_name_is_an_error(small_file, capfd, c
     assert (*capfd.readouterr(), caplog.text) == ("", "", "")
 
 
-@pytest.mark.skipif(bool(nvidia.find_gpu()), reason="this machine has a GPU")
+@pytest.mark.skipif(bool(nvidia.driver()), reason="this machine has a GPU")
 def test_a_provider_that_is_listed_but_cannot_load_is_found_out(monkeypatch, capfd):
     monkeypatch.setattr(nvidia, "find_gpu", lambda: ORIN)
     assert nvidia.obstacle.__wrapped__("cuda")
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(("visible", "advice"), [(None, "may open the GPU"), ("", "which is ''")])
+def test_a_driver_that_does_not_start_is_reported(monkeypatch, small_file, caplog, visible, advice):
+    driver = SimpleNamespace(cuInit=lambda flags: 100, cuGetErrorName=lambda status, name: 1)
+    monkeypatch.setattr(nvidia, "driver", lambda: driver)
+    monkeypatch.setattr(nvidia, "find_gpu", nvidia.find_gpu.__wrapped__)
+    monkeypatch.setattr(nvidia, "obstacle", nvidia.obstacle.__wrapped__)
+    monkeypatch.setattr(nvidia.os, "environ", {"CUDA_VISIBLE_DEVICES": visible})
+    assert open_network(small_file()).provider == "cpu"
+    assert "driver did not start (100)" in caplog.text and advice in caplog.text
+
+
+def test_the_probe_runs_a_layer_that_needs_cudnn(monkeypatch):
+    def open_lacking(operator, model, threads, providers):
+        session = open_session(model, threads)
+        session.get_providers = lambda: providers
+        if operator in {node.op_type for node in onnx.load_from_string(model).graph.node}:
+            session.run = Mock(side_effect=RuntimeError)
+        return session
+
+    monkeypatch.setattr(nvidia, "find_gpu", lambda: ORIN)
+    monkeypatch.setattr(ort, "get_available_providers", lambda: [*nvidia.NAMES.values(), CPU])
+    monkeypatch.setattr(nvidia, "open_session", partial(open_lacking, None))
+    assert nvidia.obstacle.__wrapped__("cuda") is None
+    monkeypatch.setattr(nvidia, "open_session", partial(open_lacking, "Conv"))
+    assert "cuDNN 9 is missing" in nvidia.obstacle.__wrapped__("cuda")
 
 
 def test_a_mistyped_provider_gets_a_suggestion(small_file):
