@@ -1,5 +1,6 @@
 """What every source yields."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,5 +37,10 @@ class Frame:
 
 
 def reduction(size: tuple[int, int], at_least: int | None) -> int:
-    """Return the largest whole divisor that leaves `at_least` pixels on the short side."""
-    return max(1, min(size) // at_least) if at_least else 1
+    """Return the largest whole divisor that leaves `at_least` pixels on the short side.
+
+    A ribbon is reduced further, so that its area stays under that of 64 such squares.
+    """
+    if not at_least:
+        return 1
+    return max(1, min(size) // at_least, math.ceil(math.sqrt(size[0] * size[1]) / (8 * at_least)))

@@ -1,5 +1,8 @@
 import io
+import shutil
 import struct
+import subprocess
+import sys
 import zlib
 
 import numpy as np
@@ -65,6 +68,7 @@ def test_cmyk(kind):
         ("PNG", np.uint16(100 * 257)),
         ("TIFF", np.uint16(100 * 257)),
         ("PPM", np.uint16(100 * 257)),
+        ("PNG", np.uint16(100 * 4095 / 255)),
         ("TIFF", np.float32(100 / 255)),
     ],
 )
@@ -130,3 +134,48 @@ def test_a_200_megapixel_photo_is_read():
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(EdgeError, match=r"gone\.jpg: No such file"):
         read_picture(tmp_path / "gone.jpg")
+
+
+@pytest.mark.skipif(not shutil.which("convert"), reason="needs ImageMagick")
+@pytest.mark.parametrize("options", ["12", "12 -compress lzw", "16 -endian MSB", "32", "14"])
+def test_a_deep_grey_tiff_is_as_bright_as_its_original_or_refused_for_its_depth(options, tmp_path):
+    grey = Image.fromarray(UPRIGHT).convert("L")
+    grey.save(tmp_path / "a.png")
+    subprocess.run(f"convert a.png -depth {options} a.tif".split(), cwd=tmp_path, check=True)
+    if options == "14":
+        with pytest.raises(EdgeError, match="14 bits"):
+            read_picture(tmp_path / "a.tif")
+    else:
+        assert_like(read_picture(tmp_path / "a.tif"), np.array(grey.convert("RGB")))
+
+
+def test_reducing_in_strips_leaves_no_seam():
+    noise = np.random.default_rng(0).integers(0, 256, (1501, 1000, 3), np.uint8)
+    image = Image.fromarray(noise)
+    assert np.array_equal(read_picture(image, at_least=300), np.array(image.reduce(3)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on memory")
+@pytest.mark.parametrize(
+    ("size", "megabytes", "answer"),
+    [
+        ((8000, 8000), 150, "(8000, 8000) 255"),
+        ((8000, 8000), 30, "too large for the memory"),
+    ],
+)
+def test_a_huge_transparent_picture_takes_little_memory(size, megabytes, answer, tmp_path):
+    Image.new("1", size).save(tmp_path / "a.png", transparency=0)
+    program = f"""
+import resource, psutil
+from edge.sources import read_still
+cap = psutil.Process().memory_info().vms + {megabytes} * 10**6
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+frame = read_still({str(tmp_path / "a.png")!r}, at_least=640)
+print(frame.size, frame.rgb.min())
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert answer in (done.stdout + done.stderr).splitlines()[-1]
+
+
+def test_a_ribbon_is_reduced_by_its_area():
+    assert read_picture(Image.new("L", (10, 10_000)), at_least=10).shape == (2500, 3, 3)
