@@ -15,12 +15,13 @@ from edge.backbone.sessions import usable_cores
 from edge.choice import choose
 from edge.decision import Gaze, Judge, Steady, Verdict, attend
 from edge.errors import EdgeError
-from edge.focus import Eye, Sight, as_picture, widths_of
+from edge.focus import Eye, Sight, widths_of
 from edge.memory import Memory, Taught, clean_name
 from edge.memory.history import stamp_after
 from edge.memory.looks import Look, fold
 from edge.memory.pools import Index, Pools
 from edge.results import ClassInfo, Prediction, Report
+from edge.sources import as_frames, as_picture
 from edge.stopwatch import stage
 from edge.teaching import Correction, Lesson
 from edge.teaching.coach import looks_like
@@ -197,12 +198,8 @@ class Recogniser:
     def _give(
         self, lesson: Lesson | Correction, pictures: np.ndarray | Iterable[np.ndarray]
     ) -> Report:
-        if isinstance(pictures, str) or not isinstance(pictures, Iterable):
-            pictures = [pictures]  # `add` says what is wrong with it.
-        elif isinstance(pictures, np.ndarray) and pictures.ndim < 4:
-            pictures = [pictures]
-        for picture in pictures:
-            lesson.add(picture)
+        for frame in as_frames(pictures):
+            lesson.add(frame.rgb)
         return self.finish(lesson)[0]
 
     def _examine(self, sight: Sight) -> Verdict:

@@ -2,7 +2,6 @@
 
 from edge.focus.eye import Eye, Glance, Sight, ramp, widths_of
 from edge.focus.motion import Motion
-from edge.focus.pictures import as_picture
 from edge.focus.regions import Region
 from edge.focus.stillness import StillObject, StillView
 from edge.focus.tracker import Tracker
@@ -16,7 +15,6 @@ __all__ = [
     "StillObject",
     "StillView",
     "Tracker",
-    "as_picture",
     "ramp",
     "widths_of",
 ]

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from edge.errors import EdgeError
-from edge.focus import Sight, as_picture
+from edge.focus import Sight
 from edge.memory.looks import CLIP, Look, bounded
 from edge.results import Progress
+from edge.sources import as_picture
 from edge.teaching.samples import STRETCH, Sample, look_of
 from edge.views import OBJECT, SCENE
 

@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 
 from edge.errors import EdgeError
-from edge.focus import Eye, Motion, Region, Sight, as_picture
+from edge.focus import Eye, Motion, Region, Sight
 from edge.memory.looks import Look
 from edge.results import Progress
+from edge.sources import as_picture
 from edge.teaching.coach import Coach
 from edge.teaching.samples import Digest, Sample
 
