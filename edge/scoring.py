@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +71,7 @@ def match(truths: Sequence[Truth], answers: Iterable[Answer]) -> Outcome:
         unclaimed[row.argmax()] = False
         if not truths[row.argmax()].hidden:
             found.append(answer)
-    left = [truths[index] for index in np.flatnonzero(unclaimed)]
+    left = compress(truths, unclaimed)
     return Outcome(found, false, [truth for truth in left if not truth.hidden])
 
 
