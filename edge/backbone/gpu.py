@@ -19,6 +19,9 @@ from edge.paths import cache_folder
 
 log = logging.getLogger("edge")
 
+_THREAD = ThreadPoolExecutor(1, "edge-gpu")
+"""Does all work on the GPU: while a CUDA graph is captured, other threads' CUDA calls fail."""
+
 
 @dataclass(frozen=True)
 class Mode:
@@ -38,7 +41,6 @@ class BoundRunner(Runner):
         """`like` gives each output's shape and type, by an example [pictures, ...]."""
         super().__init__(session, list(like))
         self.batch = batch
-        self._thread = ThreadPoolExecutor(1, "edge-gpu")
         self._staged = np.zeros(session.get_inputs()[0].shape, np.uint8)
         allocate = ort.OrtValue.ortvalue_from_shape_and_type
         self._input = allocate(self._staged.shape, np.uint8, device, 0)
@@ -49,7 +51,7 @@ class BoundRunner(Runner):
             self._binding.bind_ortvalue_output(name, buffer)
 
     def run_batch(self, pixels: np.ndarray) -> list[np.ndarray]:
-        return self._thread.submit(self._run_bound, pixels).result()
+        return _THREAD.submit(self._run_bound, pixels).result()
 
     def _run_bound(self, pixels: np.ndarray) -> list[np.ndarray]:
         self._staged[: len(pixels)] = pixels
@@ -92,7 +94,13 @@ def open_on_gpu(recipe: Recipe, mode: Mode, like: dict[str, np.ndarray], batch: 
             log.warning("Building a TensorRT engine for %s, once. It can take minutes.", card.label)
     else:
         graph = prepare(recipe, mode.precision)
-    session = open_session(graph.path, 1, providers=provider_list(mode, engines), batch=batch)
+    return _THREAD.submit(_bind, graph.path, mode, engines, like, batch).result()
+
+
+def _bind(
+    graph: Path, mode: Mode, engines: Path | None, like: dict[str, np.ndarray], batch: int
+) -> Runner:
+    session = open_session(graph, 1, providers=provider_list(mode, engines), batch=batch)
     if session.get_providers()[0] != nvidia.NAMES[mode.provider]:
         raise RuntimeError(f"ONNX Runtime moved it to {session.get_providers()[0]}")
     types = {output.name: output.type for output in session.get_outputs()}

@@ -1,5 +1,7 @@
 """Choice and step-down run everywhere: the graphs are real, and the CPU stands in for the GPU."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -123,6 +125,22 @@ def test_cuda_in_fixed_batches_gives_the_cpus_answers(pretend, small_file):
     assert (network.provider, network.precision) == ("cuda", "fp16")
     reference = open_network(small_file(), provider="cpu").run(pixels)
     assert compare(network.run(pixels), reference).passes("fp16")
+
+
+def test_one_thread_opens_and_runs_every_session(pretend, small_file, monkeypatch):
+    threads, file, pixels = set(), small_file(), samples("check", 2, 32)
+    pretend(fault=lambda mode: threads.add(threading.current_thread()))
+    run = ort.InferenceSession.run_with_iobinding
+
+    def run_and_note(*arguments):
+        threads.add(threading.current_thread())
+        run(*arguments)
+
+    monkeypatch.setattr(ort.InferenceSession, "run_with_iobinding", run_and_note)
+    with ThreadPoolExecutor(3) as pool:
+        found = list(pool.map(lambda _: open_network(file).run(pixels), range(3)))
+    assert len(threads) == 1
+    assert all(np.array_equal(each, found[0]) for each in found)
 
 
 @pytest.mark.parametrize("fault", ["nan", "drift", "stale", "crash", "moved"])
