@@ -44,9 +44,15 @@ def read_coco(files: list[Path]) -> list[Claim]:
     return [claim for file in instances or files for claim in _read(file)]
 
 
+def _number(text: str) -> float:
+    """Take 3.0 for 3, as ids are written once they have been through a table."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
 def _read(file: Path) -> list[Claim]:
     try:
-        content = json.loads(file.read_bytes())
+        content = json.loads(file.read_bytes(), parse_float=_number)
         if not (isinstance(content, dict) and content.keys() & {"images", "annotations"}):
             return []
         coco = msgspec.convert(content, _Coco, strict=False)  # Roboflow quotes some numbers

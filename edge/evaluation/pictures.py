@@ -11,7 +11,7 @@ import numpy as np
 
 from edge.errors import EdgeError
 from edge.evaluation.stores import Store, Zip, reading
-from edge.sources import ENOUGH, read_picture
+from edge.sources import ENOUGH, read_still
 
 Decoder = Callable[[], np.ndarray]
 
@@ -49,10 +49,7 @@ class StoredPictures:
             yield partial(self._decode, self._names[index], self._store.read(self._names[index]))
 
     def _decode(self, name: str, content: bytes) -> np.ndarray:
-        try:
-            return read_picture(io.BytesIO(content), at_least=ENOUGH)
-        except EdgeError as error:
-            raise EdgeError(f"{self.origin / name}: {error}") from None
+        return read_still(io.BytesIO(content), at_least=ENOUGH, name=str(self.origin / name)).rgb
 
 
 class ArrayPictures:

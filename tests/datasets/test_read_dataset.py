@@ -147,7 +147,7 @@ EXPORTS = {
     "labelImg, both forms": {"a.jpg": PICTURE, "a.xml": voc(), "a.txt": YOLO},
     "one file for both parts": {
         "train2017/a.jpg": PICTURE,
-        "all.json": coco("train2017/a.jpg"),
+        "all.json": coco("train2017/a.jpg").replace(": 0", ": 0.0"),
     },
 }
 
