@@ -1,34 +1,36 @@
 """`edge-learn teach`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
 from edge.cli.options import load_recogniser, recogniser_options
-from edge.cli.terminal import counted, log, say
-from edge.errors import EdgeError
+from edge.cli.terminal import counted, say
 
 
 @click.command(short_help="Teach a class from videos, pictures or folders.")
 @click.argument("name", required=False)
 @click.argument("inputs", nargs=-1, metavar="[INPUT]...")
-@click.option("--folders", metavar="DIR", help="Teach each folder DIR/NAME as the class NAME.")
+@click.option(
+    "--folders",
+    metavar="DIR",
+    help="Teach each folder DIR/NAME as the class NAME. DIR may be a zip or a .tm project.",
+)
 @recogniser_options
 def teach(name: str | None, inputs: tuple[str, ...], folders: str | None, **options: Any) -> None:
-    """Teach the class NAME from videos, pictures or folders of them.
+    """Teach the class NAME from videos, pictures, folders of them or zips of pictures.
 
     Teaching a known name adds to it. If any file cannot be read, nothing is stored.
     """
     from tqdm import tqdm
 
     from edge.memory import clean_name
-    from edge.sources import ENOUGH, list_media, open_files
+    from edge.sources import ENOUGH, list_classes, list_lesson, open_files
 
     if name is not None and inputs and folders is None:
-        plan = [(clean_name(name), [file for path in inputs for file in list_media(path)])]
+        plan = [(clean_name(name), list_lesson(inputs))]
     elif name is None and folders is not None:
-        plan = [(clean_name(folder.name), list_media(folder)) for folder in _classes_in(folders)]
+        plan = [(clean_name(found), files) for found, files in list_classes(folders).items()]
     else:
         raise click.UsageError("Give a NAME and at least one INPUT, or only --folders DIR.")
 
@@ -61,23 +63,10 @@ def correct(name: str, inputs: tuple[str, ...], **options: Any) -> None:
     To teach more sides of an object, use teach.
     """
     from edge.memory import clean_name
-    from edge.sources import ENOUGH, list_media, open_files
+    from edge.sources import ENOUGH, list_lesson, open_files
 
-    name, files = clean_name(name), [file for path in inputs for file in list_media(path)]
+    name, files = clean_name(name), list_lesson(inputs)
     recogniser = load_recogniser(**options)
     with open_files(files, at_least=ENOUGH) as frames:
         report = recogniser.correct(name, (frame.rgb for frame in frames))
     say(f"Corrected {counted(report.frames, 'frame')} to {report.name}.")
-
-
-def _classes_in(parent: str) -> list[Path]:
-    from edge.sources import list_folders, list_media
-
-    folders = list_folders(parent)
-    if not folders:
-        raise EdgeError(f"{parent} holds no folders. Give each class a folder, as DIR/NAME/*.")
-    if loose := sum(file.parent == Path(parent) for file in list_media(parent)):
-        log.warning(
-            "Leaving out %s in %s but in no class's folder.", counted(loose, "file"), parent
-        )
-    return folders

@@ -1,6 +1,12 @@
 """Where frames come from. All that leaves this package is upright RGB."""
 
+import os
+
+# Some webcams take minutes to open on Windows without this, which OpenCV must find as it loads.
+os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
+
 from edge.sources.camera import Camera
+from edge.sources.classes import list_classes, list_lesson
 from edge.sources.files import open_files
 from edge.sources.folders import list_folders, list_media, list_pictures
 from edge.sources.frame import ENOUGH, Frame
@@ -14,7 +20,9 @@ __all__ = [
     "Picture",
     "as_frames",
     "as_picture",
+    "list_classes",
     "list_folders",
+    "list_lesson",
     "list_media",
     "list_pictures",
     "open_files",

@@ -19,7 +19,7 @@ STALE_SECONDS = 2.0
 
 
 class Camera:
-    """A camera's number, a device, an address, "demo", or a file or folder played in a loop.
+    """A camera's number, a device, an address, "pi", "demo", or files played in a loop.
 
     Entering waits for the first frame, and raises EdgeError if none comes. After that a camera
     that fails is opened again until it answers.
@@ -36,6 +36,7 @@ class Camera:
         self._thread = threading.Thread(target=self._read, name="camera", daemon=True)
 
     def __enter__(self) -> Camera:
+        self._feed.prepare()
         self._thread.start()
         try:
             with self._changed:

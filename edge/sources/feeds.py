@@ -1,10 +1,9 @@
 """What `--camera` may name. Each feed yields frames at its own pace until it fails."""
 
+import contextlib
 import functools
 import itertools
 import re
-import stat
-import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -15,11 +14,11 @@ import cv2
 
 from edge.errors import EdgeError
 from edge.sources import demo
+from edge.sources.addresses import without_secrets
+from edge.sources.devices import ask_permission, device_frames
 from edge.sources.files import read_files
 from edge.sources.frame import ENOUGH, Frame
-from edge.sources.video import capturing, from_bgr
 
-TIMEOUT_MS = 5000
 STILL_RATE = 15
 """Frames a second at which pictures are played."""
 PHOTO_SECONDS = 2
@@ -34,75 +33,46 @@ class Feed:
     """Safe to show: it holds no password."""
     play: Callable[[threading.Event], Frames]
     """Opens the source. The event cuts short any wait between frames."""
+    prepare: Callable[[], None] = lambda: None
+    """Called once before `play`, on the thread that opens the camera."""
 
 
 def choose_feed(source: str) -> Feed:
     if source == "demo":
         return Feed("the demo scene", lambda stop: _paced(demo.frames(), stop))
+    if source == "pi":
+        return Feed("the Raspberry Pi camera", functools.partial(_stream, None))
     if re.fullmatch(r"[0-9]{1,2}", source):
-        return Feed(f"camera {source}", lambda _: _device(int(source), f"camera {source}"))
-    if re.match(r"(?i)(rtsps?|https?)://", source):
-        return Feed(without_secrets(source), functools.partial(_stream, source))
-    path = Path(source)
-    if not source or "://" in source or not path.exists():
+        return _device(int(source), f"camera {source}")
+    if scheme := re.match(r"(?i)(rtsps?|https?|tcp)://", source):
+        address = scheme[0].lower() + source[scheme.end() :]
+        return Feed(without_secrets(source), functools.partial(_stream, address))
+    if not source or "://" in source or not Path(source).exists():
+        if re.search(r"\w*src\b.*!", source):
+            raise EdgeError(
+                "A GStreamer pipeline cannot be a camera. On a Raspberry Pi use --camera pi. "
+                "Elsewhere serve it at tcp://, as docs/inputs.md says."
+            )
         raise EdgeError(
             f"There is no camera or file {without_secrets(source)!r}. Give a camera's number, "
             "a device, an rtsp:// or http:// address, a video, a picture, a folder, or 'demo'."
         )
-    if stat.S_ISCHR(path.stat().st_mode):
-        return Feed(source, lambda _: _device(source, source))
+    path = Path(source)
+    if path.is_char_device():
+        return _device(source, source)
     return Feed(path.resolve().name, functools.partial(_replay, path))
 
 
-def without_secrets(address: str) -> str:
-    """Keep an address's scheme, host and port. Cameras take passwords in all its other parts."""
-    scheme, separator, rest = address.partition("://")
-    if not separator:
-        return re.sub(r"(?s)^.*:.*@", "", address).partition("?")[0]
-    if "@" in rest and not re.match(r"[^/?#]*@[^@]*$", rest):
-        return f"{scheme}://..."  # no telling whether the last @ ends a password or is in one
-    return f"{scheme}://{re.split(r'[/?#]', rest.rpartition('@')[2])[0]}"
+def _device(target: int | str, name: str) -> Feed:
+    play = functools.partial(device_frames, target, name)
+    return Feed(name, play, functools.partial(ask_permission, target))
 
 
-def _device(target: int | str, name: str) -> Frames:
-    linux = sys.platform == "linux"
-    with capturing(target, cv2.CAP_V4L2 if linux else cv2.CAP_ANY) as capture:
-        yield from _captured(capture)
-    node = Path(f"/dev/video{target}" if isinstance(target, int) else target)
-    if linux and not node.exists():
-        raise EdgeError(f"There is no {name}. Plug one in, or try --camera demo, which needs none.")
-    raise EdgeError(
-        f"No picture comes from {name}: it is busy, forbidden or not a camera. Close other "
-        "programs that use it and check your permissions, or try --camera demo."
-    )
+def _stream(address: str | None, stop: threading.Event) -> Frames:
+    from edge.sources.streams import network_frames, pi_frames  # loads FFmpeg
 
-
-def _stream(address: str, stop: threading.Event) -> Frames:
-    settings = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, TIMEOUT_MS]
-    settings += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, TIMEOUT_MS]
-    settings += [cv2.CAP_PROP_N_THREADS, 1]  # each further thread would hold a frame back
-    while True:
-        count = 0
-        with capturing(address, cv2.CAP_FFMPEG, *settings) as capture:
-            # Only a recording knows its length. It arrives as fast as it is read.
-            recording = capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1
-            gap = 1 / max(1, capture.get(cv2.CAP_PROP_FPS)) if recording else 0
-            for frame in _paced(((frame, gap) for frame in _captured(capture)), stop):
-                count += 1
-                yield frame
-        if count == 1:  # an address that gives a snapshot each time it is asked
-            stop.wait(1 / STILL_RATE)
-        elif not (recording and count):
-            break
-    raise EdgeError(
-        f"No video comes from {without_secrets(address)}. "
-        "Check that the camera is on, and its address and password."
-    )
-
-
-def _captured(capture: cv2.VideoCapture) -> Iterator[Frame]:
-    while (read := capture.read())[0]:
-        yield from_bgr(read[1], ENOUGH)
+    with contextlib.closing(network_frames(address, stop) if address else pi_frames(stop)) as timed:
+        yield from _paced(timed, stop)
 
 
 def _replay(path: Path, stop: threading.Event) -> Frames:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from edge.errors import EdgeError
 
@@ -13,12 +13,13 @@ PICTURE_ENDINGS = frozenset(
 )
 VIDEO_ENDINGS = frozenset(
     {".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".flv", ".ogv"}
-    | {".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".mjpg", ".mjpeg", ".h264", ".y4m"}
+    | {".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".mjpg", ".mjpeg", ".y4m", ".asf", ".3g2"}
+    | {".h264", ".264", ".avc", ".h265", ".265", ".hevc", ".m2v", ".vob", ".mxf", ".f4v", ".dav"}
 )
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
 
 
-def is_video(path: Path) -> bool:
+def is_video(path: PurePath) -> bool:
     return path.suffix.lower() in VIDEO_ENDINGS
 
 
@@ -35,6 +36,12 @@ def list_files(folder: str | os.PathLike[str], endings: frozenset[str]) -> list[
 def list_folders(folder: str | os.PathLike[str]) -> list[Path]:
     """Return the folders that a person sees directly inside a folder, in natural order."""
     return [Path(entry) for entry in _visible(Path(folder)) if entry.is_dir()]
+
+
+def list_loose(folder: Path) -> list[Path]:
+    """Return the pictures and videos directly inside a folder."""
+    files = (Path(entry) for entry in _visible(folder) if not entry.is_dir())
+    return [file for file in files if file.suffix.lower() in PICTURE_ENDINGS | VIDEO_ENDINGS]
 
 
 def list_media(path: str | os.PathLike[str]) -> list[Path]:

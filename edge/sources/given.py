@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from edge.errors import EdgeError
+from edge.sources.classes import list_lesson
 from edge.sources.files import read_files
 from edge.sources.folders import is_video
 from edge.sources.frame import ENOUGH, Frame, Rgb
@@ -34,7 +35,7 @@ def as_frames(pictures: Picture | Iterable[Picture]) -> Iterator[Frame]:
     single = isinstance(pictures, str | bytes) or getattr(pictures, "ndim", 4) < 4
     for picture in pictures if isinstance(pictures, Iterable) and not single else [pictures]:
         if isinstance(picture, str | os.PathLike):
-            yield from read_files([picture], at_least=ENOUGH)
+            yield from read_files(list_lesson([picture]), at_least=ENOUGH)
         else:
             rgb = as_picture(picture)
             yield Frame(rgb, (rgb.shape[1], rgb.shape[0]))

@@ -1,6 +1,7 @@
 import json
 import shutil
 import signal
+import zipfile
 
 import pytest
 from PIL import Image
@@ -111,3 +112,23 @@ def test_a_closed_pipe_ends_predict_quietly(memory, start, shots):
     process.stdout.close()
     process.wait(timeout=60)
     assert [line.split()[0] for line in process.stderr] == ["Running"]
+
+
+def test_a_split_set_teaches_the_classes_of_its_training_part(run, known, shots, tmp_path):
+    for part, name in (("Train", "mug"), ("Train", "bottle"), ("valid", "mug")):
+        (tmp_path / "set" / part / name).mkdir(parents=True)
+        shutil.copy(shots / f"{name}.png", tmp_path / "set" / part / name)
+    assert "the training part" in run("teach", "--folders", tmp_path / "set").stderr
+    assert known() == {"bottle": 1, "mug": 1}
+
+
+def test_a_teachable_machine_project_and_a_zip_are_taught(run, known, shots, tmp_path):
+    with zipfile.ZipFile(tmp_path / "project.tm", "w") as project:
+        for name in ("mug", "bottle"):
+            project.write(shots / "lessons" / name / "0.jpg", f"{name}-!-0.jpg")
+        project.writestr("manifest.json", '{"type": "image"}')
+    with zipfile.ZipFile(tmp_path / "mug-samples.zip", "w") as samples:
+        samples.write(shots / "lessons" / "mug" / "9.jpg", "0.jpg")
+    run("teach", "--folders", tmp_path / "project.tm")
+    run("teach", "mug", tmp_path / "mug-samples.zip")
+    assert known() == {"bottle": 1, "mug": 2}

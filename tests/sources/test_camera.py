@@ -18,7 +18,8 @@ import pytest
 from PIL import Image
 
 from edge import EdgeError
-from edge.sources import Camera, feeds
+from edge.sources import Camera, feeds, streams
+from edge.sources.addresses import without_secrets
 from edge.sources.demo import EMPTY_SECONDS, SHOWN_SECONDS, Scene
 
 
@@ -69,7 +70,7 @@ def ip_camera(monkeypatch):
 def test_a_lost_camera_comes_back_and_its_password_stays_secret(
     mood, ip_camera, monkeypatch, caplog, capfd
 ):
-    monkeypatch.setattr(feeds, "TIMEOUT_MS", 1500)
+    monkeypatch.setattr(streams, "SILENCE_SECONDS", 1.5)
     caplog.set_level(logging.INFO)
     with Camera(f"http://admin:secret@127.0.0.1:{ip_camera.server_port}/?pwd=secret") as camera:
         frame = camera.newer_than(None)
@@ -94,7 +95,9 @@ def test_a_recording_or_a_snapshot_over_http_plays_on(name, clip, tmp_path, monk
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         feed = feeds.choose_feed(f"http://127.0.0.1:{server.server_port}/{name}")
         waits = []
-        frames = itertools.islice(feed.play(types.SimpleNamespace(wait=waits.append)), 60)
+        frames = itertools.islice(
+            feed.play(types.SimpleNamespace(wait=waits.append, is_set=bool)), 60
+        )
         assert [frame.size for frame in frames] == [(160, 120)] * 60
         server.shutdown()
     assert max(waits) > 0.03
@@ -104,7 +107,9 @@ def test_a_wrong_password_is_one_line_without_it(ip_camera, capfd):
     address = f"127.0.0.1:{ip_camera.server_port}"
     with pytest.raises(EdgeError) as caught, Camera(f"http://admin:hunter2@{address}/video"):
         pass
-    assert str(caught.value).startswith(f"No video comes from http://{address}. ")
+    assert str(caught.value) == (
+        f"No video comes from http://{address}. It refuses the user name or password."
+    )
     assert capfd.readouterr() == ("", "")
 
 
@@ -156,7 +161,7 @@ def test_an_rtsp_stream_is_picked_up_again_after_a_restart(clip, tmp_path):
     ],
 )
 def test_no_part_of_a_password_is_shown(address, shown):
-    assert feeds.without_secrets(address) == shown
+    assert without_secrets(address) == shown
 
 
 @pytest.mark.skipif(sys.platform != "linux" or Path("/dev/video57").exists(), reason="needs Linux")

@@ -2,7 +2,9 @@ import os
 import shutil
 import sys
 import threading
+import zipfile
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -11,6 +13,7 @@ from edge.sources import list_folders, list_media, list_pictures, open_files
 
 # Uncompressed, with the header first, so that a sound file ends in zeros.
 SILENCE = "-f lavfi -i anullsrc=d=3 -c:v copy -c:a pcm_s16le -movflags +faststart"
+PAUSE = r"-vf select=lt(n\,10)+gt(n\,44) -fps_mode vfr"
 
 
 def read(*paths, **options):
@@ -77,6 +80,8 @@ def test_a_video_is_turned_upright(clip, tmp_path):
         ("mov", "-c copy"),
         ("mkv", "-c copy"),
         ("avi", "-c:v mjpeg"),
+        ("flv", "-c copy"),
+        ("wmv", ""),
     ],
 )
 @pytest.mark.parametrize("zero_filled", [False, True])
@@ -99,16 +104,28 @@ def test_a_truncated_video_is_an_error(ending, options, zero_filled, clip, ffmpe
         ("trimmed.mp4", "-ss 1 -i CLIP -c copy", 25),
         ("long sound.mkv", "-i CLIP -f lavfi -i sine=d=5 -c:v copy -c:a aac", 50),
         ("live.mkv", "-i CLIP -c copy -live 1", 50),
+        ("long sound.flv", "-i CLIP -f lavfi -i sine=d=5", 50),
+        ("long sound.wmv", "-i CLIP -f lavfi -i sine=d=5", 50),
+        ("paused.avi", f"-i CLIP {PAUSE}", 15),
+        ("paused.mkv", f"-i CLIP -f lavfi -i anullsrc=d=2 -c:a pcm_s16le {PAUSE}", 15),
+        ("paused.ts", f"-i CLIP -f lavfi -i sine=d=2 {PAUSE}", 15),
+        ("late.mkv", "-i CLIP -c copy -output_ts_offset 100", 50),
+        ("broadcast.wmv", "-i CLIP -seekable 0", 50),
+        ("stuffed.mpg", "-i CLIP -c:v mpeg2video -b:v 8M -minrate 8M -maxrate 8M -bufsize 1M", 50),
+        ("black.avi", "-i CLIP -vf lutrgb=0:0:0 -c:v rawvideo -pix_fmt bgr24", 50),
+        ("raw.264", "-i CLIP -c copy -f h264", 50),
+        ("raw.H265", "-i CLIP -preset ultrafast -x265-params log-level=none -f hevc", 50),
         ("stream.ts", "-i CLIP -c copy", 50),
         ("silent.mov", f"-i CLIP {SILENCE}", 50),
         ("silent and trimmed.mov", f"-ss 1 -i CLIP {SILENCE}", 25),
     ],
 )
 def test_a_sound_video_with_a_wrong_frame_count_is_read(
-    name, command, count, clip, ffmpeg, tmp_path
+    name, command, count, clip, ffmpeg, tmp_path, caplog
 ):
     ffmpeg(*(clip if word == "CLIP" else word for word in command.split()), tmp_path / name)
     assert len(read(tmp_path / name)) == count
+    assert not caplog.text
 
 
 @pytest.mark.parametrize("trailer", [b"SEFHtrailing data of the maker", bytes(9000)], ids=len)
@@ -117,7 +134,7 @@ def test_a_trailer_or_padding_is_not_truncation(clip, tmp_path, trailer):
     assert len(read(tmp_path / "phone.mp4")) == 50
 
 
-def test_damage_in_the_middle_does_not_end_a_video(clip, ffmpeg, tmp_path, capfd):
+def test_damage_in_the_middle_does_not_end_a_video(clip, ffmpeg, tmp_path, capfd, caplog):
     path = tmp_path / "scratched.mp4"
     ffmpeg("-i", clip, "-g", 5, path)
     video = bytearray(path.read_bytes())
@@ -125,6 +142,7 @@ def test_damage_in_the_middle_does_not_end_a_video(clip, ffmpeg, tmp_path, capfd
     video[middle : middle + 3000] = bytes(3000)
     path.write_bytes(video)
     assert read(path)[-1].seconds == pytest.approx(49 / 25, abs=0.1)
+    assert "scratched.mp4 is damaged in places" in caplog.text
     assert capfd.readouterr() == ("", "")
 
 
@@ -163,3 +181,71 @@ def test_leaving_early_reads_no_further_and_leaves_no_thread(clip, tmp_path):
         next(frames)
     assert not errors
     assert set(threading.enumerate()) <= threads
+
+
+@pytest.mark.parametrize(
+    ("ending", "noise"),
+    [(ending, False) for ending in ("mp4", "mkv", "avi", "flv", "wmv", "ts", "ogv", "h264")]
+    + [(ending, True) for ending in ("mp4", "mkv", "avi", "flv", "wmv", "ts")],
+)
+def test_a_video_with_most_of_its_middle_lost_is_an_error(ending, noise, clip, ffmpeg, tmp_path):
+    path = tmp_path / f"hollow.{ending}"
+    sound = ["-f", "lavfi", "-i", "sine=d=3"] if ending == "avi" else []
+    ffmpeg("-i", clip, *sound, "-g", 10, path)
+    video = bytearray(path.read_bytes())
+    start, lost = len(video) // 5, len(video) * 7 // 10
+    video[start : start + lost] = np.random.default_rng(0).bytes(lost) if noise else bytes(lost)
+    path.write_bytes(video)
+    with pytest.raises(EdgeError, match=f"hollow.{ending} is (truncated or )?damaged"):
+        read(path)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-vf scale=out_color_matrix=bt709 -colorspace bt709",
+        "-vf scale=out_range=full -color_range pc",
+        "-vf scale=out_color_matrix=bt2020,setparams=color_trc=arib-std-b67:color_primaries=bt2020"
+        " -colorspace bt2020nc -pix_fmt yuv420p10le",
+        "-flags +ildct",
+    ],
+)
+def test_a_video_keeps_its_colours_however_they_are_stored(options, clip, ffmpeg, tmp_path):
+    ffmpeg("-i", clip, "-frames:v", 2, *options.split(), tmp_path / "a.mp4")
+    assert read(tmp_path / "a.mp4")[0].rgb[20, 20] == pytest.approx([255, 0, 0], abs=8)
+
+
+def test_sound_alone_is_not_a_video(ffmpeg, tmp_path):
+    ffmpeg("-f", "lavfi", "-i", "sine=d=1", tmp_path / "a.mp4")
+    with pytest.raises(EdgeError, match="not a video"):
+        read(tmp_path / "a.mp4")
+
+
+def test_a_zip_is_read_as_its_folder_would_be(tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "a.png")
+    with zipfile.ZipFile(tmp_path / "mug.ZIP", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in ("mug/10.png", "mug\\2.png", "__MACOSX/mug/._2.png", "notes.txt"):
+            archive.write(tmp_path / "a.png", name)
+    frames = read(tmp_path / "mug.ZIP")
+    expected = [str(tmp_path / "mug.ZIP" / "mug" / name) for name in ("2.png", "10.png")]
+    assert [(frame.source, frame.seconds) for frame in frames] == [(n, None) for n in expected]
+    assert len(read(tmp_path)) == 1  # a zip beside its unpacked copy is not read twice
+
+
+@pytest.mark.parametrize(
+    ("member", "spoil", "message"),
+    [
+        ("a.txt", bytes, "holds no pictures"),
+        ("a.mp4", bytes, r"holds the video a\.mp4\. Unpack"),
+        ("a.png", bytes, r"a\.zip.a\.png is empty, damaged or not a picture"),
+        ("a.png", lambda whole: whole[:50], "truncated, damaged or not a zip"),
+        ("a.png", lambda whole: whole.replace(b"words", b"wards"), r"a\.png is damaged"),
+    ],
+)
+def test_a_bad_zip_is_explained(member, spoil, message, tmp_path):
+    path = tmp_path / "a.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(member, "words")
+    path.write_bytes(spoil(path.read_bytes()))
+    with pytest.raises(EdgeError, match=message):
+        read(path)
