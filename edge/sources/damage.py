@@ -31,6 +31,7 @@ class _Packet(NamedTuple):
     end: float
     """In seconds, or 0 where there are no times."""
     blank: bool
+    partial: bool
 
 
 def inspect(container: InputContainer, path: Path) -> tuple[bool, float]:
@@ -62,7 +63,7 @@ def _note(packet: av.Packet, video: av.VideoStream) -> _Packet:
     end = (stamp + (packet.duration or 0)) * float(packet.time_base) if stamp is not None else 0
     # Only uncompressed black is all zeros.
     blank = is_video and video.name != "rawvideo" and bool(_BLANK.fullmatch(memoryview(packet)))
-    return _Packet(is_video, packet.pos, packet.size, end, blank)
+    return _Packet(is_video, packet.pos, packet.size, end, blank, packet.is_corrupt)
 
 
 def _skipped(packets: list[_Packet], step: float) -> int:
@@ -80,6 +81,8 @@ def _skipped(packets: list[_Packet], step: float) -> int:
 
 def _falls_short(packets: list[_Packet], stated: float, frames: int) -> bool:
     """Allow for rounding, and for a last frame whose duration is not stored."""
+    if stated and packets[-1].partial:
+        return True
     end = max(packet.end for packet in packets)
     return stated - end > max(0.2, 0.01 * stated, 2 * stated / frames)
 
