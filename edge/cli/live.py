@@ -31,7 +31,7 @@ from edge.cli.terminal import Program, log, say
     show_default=True,
     metavar="SOURCE",
     help="A camera's number, a device, an RTSP or HTTP address, a video, a picture or a folder; "
-    "or 'demo', which needs none.",
+    "'browser', for the camera of whatever shows the page; or 'demo', which needs none.",
 )
 @setting(
     "--host",
@@ -45,6 +45,18 @@ from edge.cli.terminal import Program, log, say
     default=8340,
     show_default=True,
     help="0 picks a free one.",
+)
+@setting(
+    "--certificate",
+    type=Path,
+    metavar="FILE",
+    help="Serve HTTPS with this PEM certificate. A phone needs that to be the camera.",
+)
+@setting(
+    "--certificate-key",
+    type=Path,
+    metavar="FILE",
+    help="Its private key.  [default: in the same file]",
 )
 @setting("--no-browser", is_flag=True, help="Do not open the page.")
 @recogniser_options
@@ -90,6 +102,8 @@ def _run(
     camera: str,
     host: str,
     port: int,
+    certificate: Path | None,
+    certificate_key: Path | None,
     no_browser: bool,
     token_file: Path | None,
     events: str | None,
@@ -97,22 +111,26 @@ def _run(
     **options: Any,
 ) -> None:
     broker, fleet_name = take_broker(options), options.pop("fleet")
+    if certificate_key and not certificate:
+        raise click.UsageError("--certificate-key needs --certificate.")
 
     from threadpoolctl import threadpool_limits
 
     from edge.events import Journal
     from edge.fleet import Announcer, Fleet
-    from edge.live import Live
+    from edge.live import BrowserCamera, Live, LiveCamera
     from edge.memory import Memory, clean_name
     from edge.sources import Camera
-    from edge.web import Listener, serving
+    from edge.web import Listener, load_certificate, serving
 
     with contextlib.ExitStack() as stack:
         # The quick failures come before the model, which may have to be downloaded.
         stack.enter_context(threadpool_limits(1, "blas"))  # The cores are for the networks.
         kept_token = read_token(token_file)
-        listener = stack.enter_context(Listener(host, port, kept_token))
-        source = stack.enter_context(Camera(camera))
+        tls = load_certificate(certificate, certificate_key) if certificate else None
+        listener = stack.enter_context(Listener(host, port, kept_token, tls))
+        from_page = camera == BrowserCamera.name
+        source: LiveCamera = BrowserCamera() if from_page else stack.enter_context(Camera(camera))
         path = Memory(options["memory"]).path
         journal = Journal(_own_name(path, source.name) if name is None else clean_name(name))
         announcer = fleet = None
@@ -139,7 +157,9 @@ def _run(
             log.info("Whoever has that link can watch and teach. It is not shown again.")
         elif not no_browser:
             _open_browser(listener.link)
-        log.info("Watching %s. Ctrl-C stops.", source.name)
+        if from_page and listener.token and not tls:
+            log.warning("Another device's browser gives its camera only with --certificate.")
+        log.info("Watching %s. Ctrl-C stops.", "the page's camera" if from_page else source.name)
         live.wait()
 
 

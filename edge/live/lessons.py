@@ -47,6 +47,7 @@ class LiveLesson:
         self._target, self._held = at_least, False
 
     def cancel(self) -> None:
+        """Outranks `finish`, whichever came first, until the lesson is being written."""
         self._cancelled = True
 
     def advance(self, frame: Frame | None, camera_lost: bool) -> str | None:
@@ -63,7 +64,12 @@ class LiveLesson:
                     raise EdgeError("The camera was lost during the lesson, so nothing was stored.")
                 if frame and (frame.seconds or 0) >= self._started:
                     self.progress = self._lesson.add(frame.rgb)
-            if self.progress.frames < self._target:
+                    self._check_in_view(frame)
+            complete = self.progress.frames >= self._target
+            # Asked last, since a cancel and a finish may both have come during that frame.
+            if self._cancelled:
+                return "cancelled"
+            if not complete:
                 return None
             (report,) = self._recogniser.finish(self._lesson)
         except (EdgeError, OSError) as error:
@@ -76,6 +82,12 @@ class LiveLesson:
         del self._lesson  # nothing seen outlives the lesson
         self.status = status
         self.ended.set()
+
+    def _check_in_view(self, frame: Frame) -> None:
+        """With no object and no answer there is nothing to correct, and the room would be named."""
+        nothing_found = self._correction and self.progress.box is None
+        if nothing_found and self._recogniser.predict(frame.rgb).label is None:
+            raise EdgeError("Nothing is in view to correct. Show the object, and try again.")
 
     def describe(self) -> dict[str, Any]:
         status = self.status  # first, so that a finished lesson comes with its final advice

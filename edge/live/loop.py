@@ -3,6 +3,7 @@
 import collections
 import logging
 import platform
+import secrets
 import threading
 import time
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -11,8 +12,11 @@ from typing import Any
 from edge.errors import EdgeError
 from edge.events import Event, Journal, Presence
 from edge.fleet import Announcer, Fleet
+from edge.live.browser import BrowserCamera
+from edge.live.errors import NotNowError
 from edge.live.lessons import LiveLesson
 from edge.live.tally import Tally
+from edge.memory import clean_name
 from edge.recogniser import Recogniser
 from edge.results import ClassInfo, Prediction
 from edge.sources import Camera, Frame
@@ -22,8 +26,7 @@ log = logging.getLogger(__name__)
 REFRESH_SECONDS = 0.1
 
 
-class NotNowError(EdgeError):
-    """A sound request that cannot be met at this moment."""
+LiveCamera = Camera | BrowserCamera
 
 
 def describe(prediction: Prediction, frame: Frame | None) -> dict[str, Any]:
@@ -38,13 +41,17 @@ def describe(prediction: Prediction, frame: Frame | None) -> dict[str, Any]:
     }
 
 
+def _busy(lesson: LiveLesson) -> NotNowError:
+    return NotNowError(f'"{lesson.name}" is being taught. Wait for that lesson to end.')
+
+
 class Live:
     """Watches a camera, or teaches from it, while entered."""
 
     def __init__(
         self,
         recogniser: Recogniser,
-        camera: Camera,
+        camera: LiveCamera,
         journal: Journal | None = None,
         announcer: Announcer | None = None,
         fleet: Fleet | None = None,
@@ -56,12 +63,13 @@ class Live:
         self._announcer = announcer
         self._runtime = recogniser.describe()
         self._classes: dict[str, ClassInfo] = {}
+        self._revision = ""
         self._lessons: collections.deque[LiveLesson] = collections.deque(maxlen=32)
         self._seen: tuple[Prediction, Frame | None] = Prediction(), None
         self._beat, self._lost = time.monotonic(), False
         self._problem: str | None = None
         self._crash: Exception | None = None
-        self._lock = threading.Lock()
+        self._lock, self._starting = threading.Lock(), threading.Lock()
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="recognition", daemon=True)
         self.note_classes()
@@ -98,9 +106,14 @@ class Live:
             "fps": 0 if lost else self.tally.rate,
             **describe(prediction, frame),
             "classes": [vars(info) for info in classes.values()],
+            "revision": self._revision,
             "lesson": lesson,
             "caution": self.recogniser.caution,
-            "camera": {"name": self.camera.name, "lost": lost},
+            "camera": {
+                "name": self.camera.name,
+                "lost": lost,
+                "browser": isinstance(self.camera, BrowserCamera),
+            },
             "runtime": self._runtime,
             "problem": self._problem,
             "device": self.journal.device,
@@ -111,13 +124,28 @@ class Live:
         self, name: str, frames: int, held: bool, correction: bool = False
     ) -> LiveLesson:
         lesson = LiveLesson(self.recogniser, name, frames, held, correction)
-        with self._lock:
+        with self._starting:
             if running := self._teaching():
-                raise NotNowError(f"{running.name!r} is being taught. Wait for that lesson to end.")
+                raise _busy(running)
             if self.camera.lost:
-                raise NotNowError("The camera is lost. Teach when it is back.")
+                raise NotNowError("No frames come from the camera. Teach when they do.")
             self._lessons.append(lesson)
         return lesson
+
+    def rename(self, old: str, new: str) -> None:
+        """Rename a class, unless a lesson under way would then be stored under the wrong name."""
+        with self._starting:
+            if (running := self._teaching()) and running.name in map(clean_name, (old, new)):
+                raise _busy(running)
+            self.recogniser.rename(old, new)
+
+    def receive(self, frame: Frame, sender: str, *, take_over: bool) -> None:
+        """Take a frame from a page. A lesson never goes on with another page's camera."""
+        if not isinstance(self.camera, BrowserCamera):
+            raise NotNowError("This device has its own camera. Start it with --camera browser.")
+        if take_over and sender != self.camera.sender and (running := self._teaching()):
+            raise _busy(running)
+        self.camera.put(frame, sender, take_over=take_over)
 
     def find_lesson(self, lesson_id: str) -> LiveLesson | None:
         return next((lesson for lesson in self._lessons.copy() if lesson.id == lesson_id), None)
@@ -125,7 +153,9 @@ class Live:
     def note_classes(self) -> None:
         """Call after changing the memory. `state` reads a copy, so as never to wait on a frame."""
         with self._lock:
-            self._classes = {info.name: info for info in self.recogniser.classes}
+            classes = {info.name: info for info in self.recogniser.classes}
+            if classes != self._classes:
+                self._classes, self._revision = classes, secrets.token_hex(6)
 
     def _broker(self) -> dict[str, Any] | None:
         links = [link for link in (self.fleet, self._announcer) if link]
@@ -157,6 +187,8 @@ class Live:
         last, watch, refreshed = None, None, 0.0
         while not self._stop.is_set():
             frame = self.camera.newer_than(last, timeout=0.1)
+            if frame and last and frame.rgb.shape != last.rgb.shape:  # as when a phone is turned
+                watch = None
             last, self._beat = frame or last, time.monotonic()
             self._note_camera()
             if lesson := self._teaching():

@@ -1,19 +1,16 @@
 """The HTTP API. Names travel in bodies, never in paths, so any text can be a name."""
 
-import io
 from functools import partial
 from typing import Annotated, Any
 
 import anyio
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
-from edge.live import Live, describe
+from edge.live import Live
 from edge.live.lessons import MAX_FRAMES, LiveLesson
-from edge.sources import ENOUGH, read_still
 
-UPLOAD_SECONDS = 120
 CORRECTION_FRAMES = 6
 
 Json = dict[str, Any]
@@ -101,15 +98,10 @@ def lesson_routes(live: Live) -> APIRouter:
 
 def other_routes(live: Live) -> APIRouter:
     routes = APIRouter(prefix="/api")
-    uploads = anyio.Semaphore(2)  # each may hold a very large picture
 
     def changed(**extra: str) -> Json:
         live.note_classes()
         return {**extra, "classes": live.state()["classes"]}
-
-    def judge(picture: bytes) -> Json:
-        frame = read_still(io.BytesIO(picture), at_least=ENOUGH)
-        return describe(live.recogniser.predict(frame.rgb), frame)
 
     @routes.get("/state")
     async def state() -> Response:
@@ -124,7 +116,7 @@ def other_routes(live: Live) -> APIRouter:
 
     @routes.post("/rename")
     def rename(body: Rename) -> Json:
-        live.recogniser.rename(body.old, body.new)
+        live.rename(body.old, body.new)
         return changed()
 
     @routes.post("/forget")
@@ -140,16 +132,6 @@ def other_routes(live: Live) -> APIRouter:
     def set_caution(body: Caution) -> Caution:
         live.recogniser.caution = body.caution
         return body
-
-    @routes.post("/predict")
-    async def predict(request: Request) -> Json:
-        """Judge the picture file that is the request's body."""
-        async with uploads:
-            with anyio.move_on_after(UPLOAD_SECONDS) as arriving:
-                picture = await request.body()
-            if arriving.cancelled_caught:
-                raise HTTPException(408, f"The picture did not arrive in {UPLOAD_SECONDS} seconds.")
-            return await anyio.to_thread.run_sync(judge, picture)
 
     return routes
 

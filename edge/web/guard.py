@@ -10,11 +10,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from edge.web.door import ask_for_token
 from edge.web.listener import Listener
 
 log = logging.getLogger(__name__)
 
 MAX_JSON_BYTES = 16_000
+MAX_FRAME_BYTES = 8_000_000
 MAX_PICTURE_BYTES = 100_000_000
 
 _HEADERS = {
@@ -46,7 +48,8 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        limit = MAX_PICTURE_BYTES if scope["path"] == "/api/predict" else MAX_JSON_BYTES
+        limits = {"/api/predict": MAX_PICTURE_BYTES, "/api/camera": MAX_FRAME_BYTES}
+        limit = limits.get(scope["path"], MAX_JSON_BYTES)
         too_large = f"The request is too large: the limit is {limit:,} bytes."
         received = 0
 
@@ -60,7 +63,9 @@ class Guard:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
             await send(message)
 
         response = self._foreign(request) or self._stranger(request)
@@ -91,15 +96,20 @@ class Guard:
         token = self._listener.token
         if token is None:
             return None
-        linked = request.query_params.get("token", "")
+        linked = request.query_params.get("token", "").strip()
         bearer = request.headers.get("authorization", "").rpartition(" ")[2]
         offers = (linked, bearer, request.cookies.get(self._cookie, ""))
+        is_page = request.scope["path"] == "/"
         if not any(secrets.compare_digest(offer.encode(), token.encode()) for offer in offers):
-            response = refusal(401, "Open the link, with its token, that edge-learn printed.")
+            if is_page and "text/html" in request.headers.get("accept", ""):
+                response = ask_for_token(wrong=any(offers))
+            else:
+                response = refusal(401, "Open the link, with its token, that edge-learn printed.")
             response.headers["WWW-Authenticate"] = "Bearer"
             return response
-        if linked and request.scope["path"] == "/":  # take the token out of the address bar
+        if linked and is_page:  # take the token out of the address bar
             response = RedirectResponse("/", 303)
-            response.set_cookie(self._cookie, token, httponly=True, samesite="lax")
+            secure = self._listener.tls is not None
+            response.set_cookie(self._cookie, token, secure=secure, httponly=True, samesite="lax")
             return response
         return None

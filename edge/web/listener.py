@@ -4,6 +4,7 @@ import errno
 import ipaddress
 import secrets
 import socket
+import ssl
 
 from edge.errors import EdgeError
 
@@ -13,8 +14,14 @@ _PRIVATE_DOMAINS = ("", ".local", ".lan", ".home.arpa", ".internal")
 class Listener:
     """Listens from the moment it is made. Beyond loopback it has a `token`, given or made."""
 
-    def __init__(self, host: str = "127.0.0.1", port: int = 0, token: str | None = None) -> None:
-        self.socket = _listen(host, port)
+    def __init__(
+        self,
+        host: str = "127.0.0.1",
+        port: int = 0,
+        token: str | None = None,
+        tls: ssl.SSLContext | None = None,
+    ) -> None:
+        self.socket, self.tls = _listen(host, port), tls
         bound, self.port = self.socket.getsockname()[:2]
         address = ipaddress.ip_address(bound)
         self.token = None if address.is_loopback else token or secrets.token_urlsafe(24)
@@ -25,7 +32,8 @@ class Listener:
             short = machine.partition(".")[0]
             self._names |= {machine, *(short + domain for domain in _PRIVATE_DOMAINS)}
             host = f"{short}.local" if address.is_unspecified else host
-        self.link = f"http://{f'[{host}]' if ':' in host else host}:{self.port}/"
+        scheme = "https" if tls else "http"
+        self.link = f"{scheme}://{f'[{host}]' if ':' in host else host}:{self.port}/"
         if self.token and not token:  # One that was given has been shown before.
             self.link += f"?token={self.token}"
 
@@ -40,7 +48,8 @@ class Listener:
         try:
             address = ipaddress.ip_address(name)
         except ValueError:
-            return name in self._names
+            # A certificate may be for any name, and another site has neither it nor the token.
+            return name in self._names or bool(self.tls and self.token)
         return address.is_loopback or self.token is not None
 
 

@@ -16,9 +16,11 @@ from starlette.exceptions import HTTPException
 from edge.errors import EdgeError, UnknownClassError
 from edge.live import Live, NotNowError
 from edge.web.api import lesson_routes, other_routes
+from edge.web.connection import Connection
 from edge.web.guard import Guard, refusal
 from edge.web.listener import Listener
 from edge.web.monitoring import monitoring_routes
+from edge.web.pictures import picture_routes
 from edge.web.streams import Events
 from edge.web.video import Video
 
@@ -32,13 +34,16 @@ mimetypes.add_type("text/javascript", ".js")
 def serving(live: Live, listener: Listener) -> Iterator[None]:
     """Answer on the listener's socket while entered."""
     video, events = Video(live.camera), Events(live.journal)
+    tls = listener.tls
     config = uvicorn.Config(
         Guard(_app(live, video, events), listener),
         log_config=None,
         log_level="critical",  # a log of addresses would hold the token
         access_log=False,
         lifespan="off",
+        http=Connection,
         ws="none",
+        ssl_context_factory=(lambda *_: tls) if tls else None,
         proxy_headers=False,
         server_header=False,
         limit_concurrency=MAX_CONNECTIONS,
@@ -64,6 +69,7 @@ def _app(live: Live, video: Video, events: Events) -> FastAPI:
     )
     app.include_router(lesson_routes(live))
     app.include_router(other_routes(live))
+    app.include_router(picture_routes(live))
     app.include_router(monitoring_routes(live, video, events))
     static = StaticFiles(directory=Path(__file__).parent / "static")
     app.mount("/static", static)

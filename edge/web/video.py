@@ -7,7 +7,8 @@ import anyio
 import cv2
 from starlette.types import Scope
 
-from edge.sources import Camera, Frame
+from edge.live import LiveCamera
+from edge.sources import Frame
 from edge.sources.frame import Rgb
 from edge.web.streams import Stream
 
@@ -21,7 +22,7 @@ _BOUNDARY = b"--frame\r\n"
 class Video(Stream):
     """Each viewer pulls the newest frame, which is encoded once for all."""
 
-    def __init__(self, camera: Camera) -> None:
+    def __init__(self, camera: LiveCamera) -> None:
         content_type = b"multipart/x-mixed-replace; boundary=frame"
         super().__init__(content_type, MAX_VIEWERS, "viewers are watching")
         self._camera = camera

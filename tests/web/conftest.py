@@ -1,8 +1,11 @@
 import contextlib
 import itertools
+import shutil
+import subprocess
 
 import httpx
 import pytest
+from pages import OFFLINE
 
 from edge import EdgeError, Recogniser
 from edge.live import Live
@@ -93,3 +96,52 @@ def teach(client):
         return response.raise_for_status().json()
 
     return lesson
+
+
+@pytest.fixture(scope="module")
+def launch():
+    """Start Chromium, with any further flags."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    playwright.expect.set_options(timeout=60_000)
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    executable = next(found, None) or pytest.skip("needs Chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield lambda *flags: driver.chromium.launch(
+            executable_path=executable, args=[*OFFLINE, *flags]
+        )
+
+
+@pytest.fixture(scope="module")
+def browser(launch):
+    return launch()
+
+
+@pytest.fixture
+def page(request, browser, client):
+    """The live page, which must raise no error and ask nothing of any other site."""
+    faults, address = [], str(client.base_url)
+    with browser.new_context(**getattr(request, "param", {})) as context:
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Content Security" in line.text and faults.append(line))
+        page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent))
+        page.goto(address)
+        page.locator("#label", has_text="unknown").wait_for(timeout=60_000)
+        yield page
+    assert faults == []
+
+
+@pytest.fixture(scope="session")
+def certify(tmp_path_factory):
+    """Make a certificate for 127.0.0.1, and return its file and its key's."""
+
+    def make(protection=("-noenc",)):
+        openssl = shutil.which("openssl") or pytest.skip("needs openssl")
+        folder = tmp_path_factory.mktemp("certificate")
+        words = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=edge-learn"
+        words += " -addext subjectAltName=IP:127.0.0.1 -out cert.pem -keyout key.pem"
+        command = [openssl, *words.split(), *protection]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        return folder / "cert.pem", folder / "key.pem"
+
+    return make

@@ -1,6 +1,7 @@
 import contextlib
 import io
 import socket
+import threading
 
 import pytest
 from PIL import Image
@@ -8,7 +9,8 @@ from PIL import Image
 from edge.live import lessons
 from edge.memory import Memory
 from edge.sources import read_picture
-from edge.web import api, streams, video
+from edge.teaching import Lesson
+from edge.web import connection, pictures, streams, video
 
 
 @pytest.fixture
@@ -102,7 +104,7 @@ def test_bad_requests_get_one_line(client, state):
         ("lessons", '{"name": "mug", "frames": 3001}', 400, "3000"),
         ("lessons", '{"name": "mug", "frame": 3}', 400, "frame: "),
         ("lessons", '{"name": ', 400, "JSON object"),
-        ("lessons", "[" * 9000, 400, "body"),
+        ("lessons", "[" * 9000, 400, "JSON object"),
         ("lessons/nothing/finish", "", 404, "no such lesson"),
         ("forget", '{"name": "nothing"}', 404, "no "),
         ("caution", '{"caution": NaN}', 400, "caution: "),
@@ -132,7 +134,7 @@ def test_frames_are_encoded_once_and_only_for_viewers(client, state, until, monk
 
 
 def test_a_stalled_upload_gives_up_its_place(client, monkeypatch):
-    monkeypatch.setattr(api, "UPLOAD_SECONDS", 0.1)
+    monkeypatch.setattr(pictures, "UPLOAD_SECONDS", 0.1)
     with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=60) as stalled:
         stalled.sendall(
             b"POST /api/predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n"
@@ -163,3 +165,59 @@ def test_a_stalled_viewer_loses_its_place_and_holds_nothing_up(client, state, un
         before = state()["frames"]
         until(lambda: admitted(client))
         until(lambda: state()["frames"] > before + 2)
+
+
+def test_a_cancel_outranks_a_finish_that_comes_within_the_same_frame(live, monkeypatch, until):
+    add, reached, go_on = Lesson.add, threading.Event(), threading.Event()
+
+    def slowly(*arguments, **options):
+        reached.set()
+        go_on.wait(60)
+        return add(*arguments, **options)
+
+    monkeypatch.setattr(Lesson, "add", slowly)
+    lesson = live.start_lesson("mug", 3000, held=True)
+    until(reached.is_set)
+    lesson.cancel()
+    lesson.finish(1)
+    go_on.set()
+    until(lesson.ended.is_set)
+    assert (lesson.status, live.recogniser.classes) == ("cancelled", [])
+
+
+def test_a_class_is_not_renamed_from_or_to_the_name_being_taught(client, teach):
+    teach("mug")
+    teach("vase")
+    client.post("/api/lessons", json={"name": "mug", "frames": 3000})
+    for old, new, status in [(" mug", "cup", 409), ("vase", "mug", 409), ("vase", "jar", 200)]:
+        assert client.post("/api/rename", json={"old": old, "new": new}).status_code == status
+
+
+def test_an_empty_room_is_corrected_only_once_it_is_a_class(client, teach, stage, state, until):
+    teach("mug")
+    stage.showing = None
+    until(lambda: state()["box"] is None)
+    refused = client.post("/api/corrections", json={"name": "cup"})
+    assert (refused.status_code, "Nothing is in view" in refused.json()["error"]) == (409, True)
+    assert [known["name"] for known in state()["classes"]] == ["mug"]
+    teach("kitchen", 6)
+    assert client.post("/api/corrections", json={"name": "office"}).status_code == 200
+
+
+def test_half_sent_requests_are_dropped_and_whole_ones_are_not(client, until, monkeypatch):
+    monkeypatch.setattr(connection, "PATIENCE_SECONDS", 0.5)
+    head = b"POST /api/forget HTTP/1.1\r\nHost: localhost\r\n"
+    halves = [b"", head, head + b"Content-Length: 9\r\n\r\n{", head + b"\r\n" + head]
+    with contextlib.ExitStack() as stack:
+        watching = stack.enter_context(client.stream("GET", "/video")).iter_raw()
+        address, stalled = ("127.0.0.1", client.base_url.port), []
+        for half in halves * 50:
+            stalled.append(stack.enter_context(socket.create_connection(address, timeout=60)))
+            stalled[-1].sendall(half)
+        for each in stalled:
+            with contextlib.suppress(ConnectionResetError):
+                while each.recv(1000):
+                    pass
+        assert client.get("/healthz").status_code == 200
+        assert next(watching)
+        assert "edge_learn_viewers 1.0" in client.get("/metrics").text

@@ -1,45 +1,9 @@
-import re
-import shutil
-
 import pytest
+from pages import LAPTOP, PHONE, SIDEWAYS, SOME_FRAMES, centre
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=60_000)
+from edge.teaching.coach import NOT_FOUND, TURN_IT
 
-OFFLINE = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-SOME_FRAMES = re.compile(r"Learning: \d\d+ frames")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
-    executable = next(found, None) or pytest.skip("needs Chromium on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=executable, args=OFFLINE)
-
-
-@pytest.fixture
-def page(request, browser, client):
-    """The live page, which must raise no error and ask nothing of any other site."""
-    faults, address = [], str(client.base_url)
-    with browser.new_context(**getattr(request, "param", {})) as context:
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Content Security" in line.text and faults.append(line))
-        page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent))
-        page.goto(address)
-        expect(page.locator("#label")).to_have_text("unknown")
-        yield page
-    assert faults == []
+expect = pytest.importorskip("playwright.sync_api").expect
 
 
 def test_holding_the_mouse_teaches_and_the_object_is_boxed_and_named(page, stage):
@@ -73,10 +37,9 @@ def test_the_keyboard_holds_and_cancels(page):
     page.fill("#name", "mug")
     page.focus("#teach")
     page.keyboard.down("Space")
-    expect(page.locator("#cancel")).to_be_visible()
+    expect(page.locator("#teach")).to_contain_text("Learning")
     page.keyboard.press("Escape")
     expect(page.locator("#note")).to_contain_text("Nothing was stored")
-    page.route("**/finish", lambda _: None, times=1)  # a slow reply must not swallow the next press
     page.keyboard.up("Space")
 
     page.keyboard.down("Space")
@@ -147,7 +110,7 @@ def test_a_page_cut_off_mid_hold_says_so_and_its_lesson_ends(page, live, until):
     page.fill("#name", "mug")
     page.hover("#teach")
     page.mouse.down()
-    expect(page.locator("#cancel")).to_be_visible()
+    expect(page.locator("#teach")).to_contain_text("Learning")
     page.context.set_offline(True)
     expect(page.locator("#label")).to_have_text("disconnected")
     until(lambda: live.state()["lesson"]["status"] == "cancelled")
@@ -179,5 +142,95 @@ def test_a_correction_is_typed_and_the_health_panel_names_what_to_do(page, teach
 
     page.fill("#right-name", "blue mug")
     page.press("#right-name", "Enter")
-    expect(page.locator("#corrected")).to_contain_text("now “blue mug”")
+    expect(page.locator("#corrected")).to_contain_text("to “blue mug”")
     expect(page.locator("#label")).to_have_text("blue mug")
+
+
+@pytest.mark.parametrize("page", [LAPTOP, PHONE, SIDEWAYS], indirect=True)
+def test_the_picture_stays_in_sight_and_the_button_in_place(page, live):
+    before = centre(page, "#teach")
+    advice = [NOT_FOUND, TURN_IT]
+    state = live.state() | {
+        "classes": [{"name": f"part {n}", "frames": 30, "lessons": 1} for n in range(30)],
+        "ranking": [{"name": f"part {n}", "score": 0.1} for n in range(3)],
+        "lesson": {"id": "1", "name": "mug", "status": "teaching", "frames": 3, "advice": advice},
+        "problem": "The memory cannot be read.",
+    }
+    page.route("**/api/state", lambda route: route.fulfill(json=state))
+    expect(page.locator("#advice")).to_be_in_viewport(ratio=0.99)
+    assert centre(page, "#teach") == before
+    for control in ("#teach", "#caution", "#classes li:last-child"):
+        page.locator(control).scroll_into_view_if_needed()
+        expect(page.locator(control)).to_be_in_viewport(ratio=0.9)
+        expect(page.locator("#picture")).to_be_in_viewport(ratio=0.99)
+    assert page.locator("#classes").bounding_box()["height"] > 300
+    page.unroute_all(behavior="ignoreErrors")
+
+
+def test_the_name_field_is_asked_for_hinted_at_and_follows_a_rename(page, teach, live):
+    page.click("#teach")
+    expect(page.locator("#note")).to_contain_text("name first")
+    expect(page.locator("#name")).to_be_focused()
+    teach("Royal-Gala")
+    page.keyboard.type("royal gala")
+    page.get_by_role("button", name="Use that name").click()
+    expect(page.locator("#name")).to_have_value("Royal-Gala")
+    expect(page.locator("#name-hint")).to_be_empty()
+
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.url))
+    page.click("h1")
+    page.keyboard.press("Space")
+    page.get_by_role("button", name="Rename").click()
+    page.keyboard.type("apple\n\n")
+    expect(page.locator("#classes bdi")).to_have_text(["apple"])
+    expect(page.locator("#name")).to_have_value("apple")
+    expect(page.locator("#edited")).to_contain_text("Renamed")
+    assert [url.rpartition("/")[2] for url in sent] == ["rename"]
+
+
+def test_no_message_outlives_its_truth(page, teach, client):
+    teach("mug")
+    expect(page.locator("#note")).to_contain_text("Learned “mug”")
+    page.get_by_role("button", name="Forget mug").click()
+    expect(page.locator("#edited")).to_contain_text("Forgot")
+    expect(page.locator("#note")).not_to_contain_text("Learned")
+    teach("cup")
+    expect(page.locator("#edited")).to_be_empty()
+
+    expect(page.locator("#classes bdi")).to_have_text(["cup"])
+    page.context.set_offline(True)
+    page.get_by_role("button", name="Forget cup").click()
+    expect(page.locator("#edited")).to_contain_text("does not answer")
+    page.context.set_offline(False)
+    expect(page.get_by_text("does not answer")).to_have_count(0)
+
+
+@pytest.mark.parametrize("page", [PHONE], indirect=True)
+def test_a_second_tap_on_save_forgets_nothing(page, teach, live):
+    teach("apple")
+    teach("mug")
+    page.get_by_role("button", name="Rename apple").tap()
+    page.keyboard.type("zebra")
+    save = centre(page, "[aria-label=Save]")
+    page.touchscreen.tap(**save)
+    expect(page.locator("#classes bdi")).to_have_text(["mug", "zebra"])
+    page.touchscreen.tap(**save)
+    page.get_by_role("button", name="Health").tap()
+    assert [known.name for known in live.recogniser.classes] == ["mug", "zebra"]
+
+
+def test_a_browser_with_no_token_is_asked_for_it(browser, serve):
+    listener, client = serve("0.0.0.0")
+    with browser.new_context() as context:
+        page = context.new_page()
+        assert page.goto(str(client.base_url)).status == 401
+        expect(page.locator("body")).to_have_css("background-color", "rgb(13, 16, 20)")
+        page.get_by_label("Token").fill("wrong")
+        page.keyboard.press("Enter")
+        expect(page.locator("h1")).to_contain_text("wrong")
+        page.get_by_label("Token").fill(f"{listener.token} ")
+        page.keyboard.press("Enter")
+        expect(page.locator("#label")).to_have_text("unknown")
+        listener.token = "as after a restart"
+        expect(page.locator("h1")).to_contain_text("out of date")

@@ -1,6 +1,8 @@
-// The list of known objects, with rename, forget and undo.
+// The list of known objects, with rename and forget.
 
-import { api, byId, counted, fromTemplate, setText } from "./shared.js";
+import { edit, edited } from "./edits.js";
+import { followRename, nearName, setNames } from "./names.js";
+import { byId, counted, fromTemplate, setText } from "./shared.js";
 
 const list = byId("classes");
 const rows = new Map(); // kept between updates, so that a name being typed survives them
@@ -26,7 +28,7 @@ function update(classes) {
     setText(row.querySelector("small"), `${counted(frames, "frame")} · ${counted(lessons, "lesson")}`);
     if (list.children[place] !== row) list.insertBefore(row, list.children[place]);
   });
-  byId("names").replaceChildren(...classes.map(({ name }) => new Option(name)));
+  setNames([...names]);
   setText(byId("count"), String(classes.length || ""));
   byId("no-classes").hidden = classes.length > 0;
 }
@@ -35,14 +37,15 @@ function makeRow(name) {
   const row = fromTemplate("class");
   const [about, input, rename, forget] = row.children;
   about.firstElementChild.textContent = about.title = name;
-  forget.ariaLabel = `Forget ${name}`;
 
   function editing(on) {
-    about.hidden = forget.hidden = on;
+    about.hidden = on;
     input.hidden = !on;
     input.value = name;
     rename.textContent = on ? "Save" : "Rename";
     rename.ariaLabel = on ? "Save" : `Rename ${name}`;
+    forget.textContent = on ? "Keep" : "Forget";
+    forget.ariaLabel = on ? "Keep the name" : `Forget ${name}`;
     if (on) {
       input.focus();
       input.select();
@@ -50,32 +53,28 @@ function makeRow(name) {
   }
 
   async function save() {
-    const typed = input.value;
-    const told = () => `Renamed “${name}” to “${typed.trim()}”.`;
-    if (typed === name || (await edit("rename", { old: name, new: typed }, told))) editing(false);
+    const typed = input.value.trim();
+    if (typed !== name) {
+      if (!(await edit("rename", { old: name, new: typed }, () => `Renamed “${name}” to “${typed}”.`))) return;
+      followRename(name, typed);
+    }
+    editing(false);
   }
 
   editing(false);
   rename.addEventListener("click", () => (input.hidden ? editing(true) : save()));
-  input.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && !event.isComposing) save();
-    if (event.key === "Escape") editing(false);
+  forget.addEventListener("click", () => (input.hidden ? edit("forget", { name }, () => `Forgot “${name}”.`) : editing(false)));
+  input.addEventListener("input", () => {
+    const near = nearName(input.value, name);
+    if (near) edited.say(`“${near}” is already known.`, "", () => !input.hidden && nearName(input.value, name) === near);
   });
-  forget.addEventListener("click", (event) => {
-    // The second click of a double click would land on the next object's button.
-    if (event.detail < 2) edit("forget", { name }, () => `Forgot “${name}”. Undo brings it back.`);
+  input.addEventListener("keydown", (event) => {
+    if (event.isComposing) return;
+    if (event.key === "Enter") save();
+    if (event.key === "Escape") {
+      event.preventDefault();
+      editing(false);
+    }
   });
   return row;
 }
-
-async function edit(action, body, told) {
-  try {
-    setText(byId("edited"), told(await api("POST", action, body)));
-    return true;
-  } catch (error) {
-    setText(byId("edited"), error.message, "bad");
-    return false;
-  }
-}
-
-byId("undo").addEventListener("click", () => edit("undo", undefined, ({ undone }) => `Undid ${undone}.`));

@@ -1,17 +1,27 @@
 // "No, this is the blue mug."
 
-import { api, byId, setText } from "./shared.js";
+import { api } from "./api.js";
+import { Message, unchanged } from "./messages.js";
+import { setName } from "./names.js";
+import { byId } from "./shared.js";
 
 const name = byId("right-name");
+const message = new Message(byId("corrected"));
+let busy = false;
 
 byId("correction").addEventListener("submit", async (event) => {
   event.preventDefault();
-  setText(byId("corrected"), "Keep it as it is.");
+  if (busy) return;
+  busy = true;
+  message.say("Keep it as it is.", "", () => busy);
   try {
     const correction = await api("POST", "corrections", { name: name.value });
-    setText(byId("corrected"), `This view is now “${correction.name}”. Undo takes that back.`, "good");
-    name.value = "";
+    message.say(`Corrected that view to “${correction.name}”.`, "good", unchanged((state) => state.revision));
+    setName(name, "");
   } catch (error) {
-    setText(byId("corrected"), error.message, "bad");
+    message.refuse(error);
+  } finally {
+    busy = false;
   }
 });
+name.addEventListener("input", () => name.value && message.clear());

@@ -1,10 +1,12 @@
 // The panel that says what to do about the memory. It is worked out only when it is opened.
 
-import { api, byId, listItems } from "./shared.js";
+import { api } from "./api.js";
+import { byId, setLines } from "./shared.js";
 
 const map = byId("map");
-const tell = (lines) => byId("findings").replaceChildren(...listItems(lines));
+const tell = (lines) => setLines(byId("findings"), lines);
 
+map.addEventListener("load", () => (map.parentElement.scrollLeft = (map.width - map.parentElement.clientWidth) / 2));
 byId("check").addEventListener("click", async () => {
   map.hidden = true;
   tell(["Examining the memory."]);

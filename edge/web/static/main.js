@@ -1,10 +1,15 @@
 // Asks for the state again and again while the page is in sight, and hands it to each part.
 
+import { api } from "./api.js";
+import { isSending, showCamera } from "./camera.js";
 import { showClasses } from "./classes.js";
+import { showLesson, showProgress } from "./coach.js";
 import "./correct.js";
 import "./health.js";
-import { api, byId, setText } from "./shared.js";
-import { showLesson } from "./teach.js";
+import { showHistory } from "./history.js";
+import { checkMessages } from "./messages.js";
+import { byId, pause, setLines, setText } from "./shared.js";
+import { showTeaching } from "./teach.js";
 import { showDisconnected, showView } from "./view.js";
 
 const POLL_MS = 75;
@@ -13,7 +18,6 @@ const PATIENCE_MS = 4000;
 
 const video = byId("video");
 const caution = byId("caution");
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 let cautionMoved = -Infinity;
 let videoFailed = -Infinity;
 
@@ -37,26 +41,29 @@ caution.addEventListener("input", () => {
 });
 
 function show(state) {
-  showView(state);
-  showLesson(state.lesson?.correction ? null : state.lesson);
-  showClasses(state);
+  for (const part of [showCamera, showView, showLesson, showTeaching, showClasses, showHistory]) part(state);
   if (performance.now() - cautionMoved > RETRY_MS) caution.value = state.caution;
   const fleet = state.broker?.fleet && state.broker.connected ? ` · in the fleet “${state.broker.fleet}”` : "";
-  const problem = state.problem ?? state.broker?.problem;
+  const problems = [...new Set([state.problem, state.broker?.problem])].filter(Boolean);
   setText(byId("runtime"), `Running ${state.runtime}${fleet}`);
-  setText(byId("problem"), problem ?? "");
-  byId("problem").hidden = !problem;
+  setLines(byId("problem"), problems);
+  byId("problem").hidden = !problems.length;
 }
 
 for (;;) {
   let state;
+  const askedAt = performance.now();
   if (!document.hidden) {
     state = await api("GET", "state", undefined, AbortSignal.timeout(PATIENCE_MS)).catch((error) => {
+      if (error.status === 401) location.reload(); // the token has changed, and the server asks for it
       showDisconnected(error.message);
-      showLesson(null);
+      showProgress(null);
     });
   }
-  playVideo(Boolean(state));
-  if (state) show(state);
+  playVideo(Boolean(state) && !isSending());
+  if (state) {
+    show(state);
+    checkMessages(state, askedAt);
+  }
   await pause(state ? POLL_MS : document.hidden ? 250 : RETRY_MS);
 }

@@ -3,7 +3,7 @@
 export const byId = (id) => document.getElementById(id);
 export const fromTemplate = (id) => byId(id).content.firstElementChild.cloneNode(true);
 export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-export const listItems = (lines) =>
+const listItems = (lines) =>
   lines.map((line) => Object.assign(document.createElement("li"), { textContent: line }));
 
 /** Leave unchanged text alone, so that screen readers do not repeat it. */
@@ -12,20 +12,9 @@ export function setText(element, text, tone = "") {
   element.dataset.tone = tone;
 }
 
-/** Call the API. Resolves to its answer, or rejects with a sentence fit to show. */
-export async function api(method, path, body, signal) {
-  let response, answer;
-  try {
-    response = await fetch(`/api/${path}`, {
-      method,
-      signal,
-      headers: body && { "Content-Type": "application/json" },
-      body: body && JSON.stringify(body),
-    });
-    answer = await response.json();
-  } catch {
-    throw new Error("edge-learn does not answer. Is it still running?");
-  }
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+export function setLines(list, lines) {
+  const shown = [...list.children].map((item) => item.textContent);
+  if (JSON.stringify(shown) !== JSON.stringify(lines)) list.replaceChildren(...listItems(lines));
 }
+
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

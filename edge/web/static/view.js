@@ -1,5 +1,6 @@
 // The video's box, the name in large type and the confidence bars.
 
+import { cameraTrouble } from "./camera.js";
 import { byId, fromTemplate, setText } from "./shared.js";
 
 const percent = (fraction) => `${Math.round(100 * fraction)}%`;
@@ -9,30 +10,31 @@ showBars([]);
 export function showView(state) {
   const [mode, label, detail] = verdict(state);
   const tag = mode === "named" || mode === "teaching" ? label : "";
-  const rate = state.camera.lost ? "lost" : `${Math.round(state.fps)} frames/s`;
+  const rate = state.camera.lost ? "no frames" : `${Math.round(state.fps)} frames/s`;
   headline(mode, label, detail);
   setText(byId("source"), `${state.camera.name} · ${rate}`);
-  byId("view").classList.toggle("untaught", !state.classes.length);
+  const retrying = state.camera.lost && !state.camera.browser;
+  setText(byId("trouble"), retrying ? "Trying the camera again until it answers." : cameraTrouble(state.camera));
   if (state.size) byId("view").style.setProperty("--ratio", state.size[0] / state.size[1]);
   showBox(state.box, state.size, tag);
   showBars(state.ranking, state.label);
 }
 
 export function showDisconnected(reason) {
-  headline("lost", "disconnected", reason);
+  headline("lost", "disconnected", "");
+  setText(byId("trouble"), reason);
   setText(byId("source"), "Trying to reconnect");
   showBox(null);
   showBars([]);
 }
 
 function verdict({ camera, lesson, label, score, classes }) {
-  if (camera.lost) return ["lost", "camera lost", "Trying again until it answers."];
+  if (camera.lost) return camera.browser ? ["waiting", "no camera", ""] : ["lost", "camera lost", ""];
   if (lesson?.status === "teaching") {
-    return ["teaching", lesson.name, lesson.advice[0] ?? (lesson.correction ? "Keep it as it is." : "Learning. Move it and turn it.")];
+    return ["teaching", lesson.name, lesson.correction ? "Keep it as it is" : "Move it and turn it"];
   }
   if (label !== null) return ["named", label, `${percent(score)} confident`];
-  if (classes.length) return ["unknown", "unknown", "Nothing it knows is in view."];
-  return ["unknown", "unknown", "Show it an object, and teach it."];
+  return ["unknown", "unknown", classes.length ? "Nothing it knows" : "Nothing taught yet"];
 }
 
 function headline(mode, label, detail) {
