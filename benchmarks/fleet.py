@@ -25,7 +25,7 @@ from edge.focus import widths_of
 from edge.learner import Summary
 from edge.learner.arrays import unit
 from edge.memory import Memory, Taught
-from edge.memory.looks import CLIP, Look, fold
+from edge.memory.looks import CLIP, Look
 
 
 @contextlib.contextmanager
@@ -47,9 +47,7 @@ def teach(memory, names, rng):
     width, lessons = widths_of("default")["object"], []
     for name in names:
         rows = unit(rng.normal(size=width) + 0.5 * rng.normal(size=(30, width)))
-        lessons.append(
-            Taught(name, 30, partial(fold, [Look(CLIP, 0, 1, {"object": Summary.of(rows)})]))
-        )
+        lessons.append(Taught(name, 30, [Look(CLIP, 0, 1, {"object": Summary.of(rows)})]))
     memory.teach(choose(memory), lessons)
 
 

@@ -22,7 +22,6 @@ from PIL import Image
 
 from edge import Recogniser
 from edge.memory import Memory, Taught
-from edge.memory.looks import fold
 from edge.sources.demo import Scene
 
 
@@ -42,7 +41,7 @@ def store_until_killed(memory, looks, rng):
     if not (child := os.fork()):
         try:
             for number in itertools.count(first):
-                lesson = Taught(f"part {number % 20}", 8, partial(fold, rng.choice(looks)))
+                lesson = Taught(f"part {number % 20}", 8, rng.choice(looks))
                 memory.teach(setup, [lesson])
                 os.write(writing, b".")
         finally:

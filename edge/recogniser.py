@@ -1,6 +1,7 @@
 """The one object that a library user holds."""
 
 import itertools
+import logging
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -18,14 +19,17 @@ from edge.errors import EdgeError
 from edge.focus import Eye, Sight, widths_of
 from edge.memory import Memory, Taught, clean_name
 from edge.memory.history import stamp_after
-from edge.memory.looks import Look, fold
+from edge.memory.looks import Look
+from edge.memory.notices import notices
 from edge.memory.pools import Index, Pools
-from edge.results import ClassInfo, Prediction, Report
+from edge.results import ClassInfo, History, Prediction, Report
 from edge.sources import as_frames, as_picture
 from edge.stopwatch import stage
 from edge.teaching import Correction, Lesson
 from edge.teaching.coach import looks_like
 from edge.views import SCENE
+
+log = logging.getLogger(__name__)
 
 FEW = 32
 """Pictures, past which it pays to open the networks again for a thread on each core."""
@@ -58,7 +62,8 @@ class Recogniser:
         self._blas = ThreadpoolController().select(user_api="blas")
         self._widths = widths_of(self._setup.source)
         self._revision = ""
-        self._pooled: Index = {}
+        self._index = Index()
+        self._notices: list[str] = []
         self._classes: list[ClassInfo] = []
         self.refresh()
 
@@ -76,6 +81,11 @@ class Recogniser:
     @property
     def classes(self) -> list[ClassInfo]:
         return list(self._classes)
+
+    @property
+    def notices(self) -> list[str]:
+        """What needs the user's attention, such as a damaged class, as of the last refresh."""
+        return list(self._notices)
 
     def describe(self) -> str:
         """Say which backbone really runs, in what precision, and where."""
@@ -118,13 +128,13 @@ class Recogniser:
     def lesson(self, name: str) -> Lesson:
         """Start a lesson to feed frame by frame. Nothing is learned until `finish`."""
         name = clean_name(name)
-        self.memory.check_writable()
+        self._check_writable()
         return Lesson(name, self._eye, partial(self._lookalike, name))
 
     def correction(self, name: str) -> Correction:
         """Start a correction to feed frame by frame, and to `finish` as a lesson."""
         name = clean_name(name)
-        self.memory.check_writable()
+        self._check_writable()
         self.refresh()
         stamp = stamp_after(self._judge.latest_correction)
         return Correction(name, self._sight, self._lesson_distances, stamp)
@@ -133,9 +143,8 @@ class Recogniser:
         """Store lessons, all or none."""
         with self._alone():
             learned = [(lesson, lesson.summarise()) for lesson in lessons]
-            taught = [
-                Taught(it.name, it.frames, partial(fold, looks), it.verb) for it, looks in learned
-            ]
+            taught = [Taught(it.name, it.frames, looks, it.verb) for it, looks in learned]
+            self._check_present(self.memory.revision)
             self.memory.teach(self._setup, taught)
         self.refresh()
         return [self._report(lesson, looks[0]) for lesson, looks in learned]
@@ -148,33 +157,73 @@ class Recogniser:
         self.memory.forget(name)
         self.refresh()
 
-    def merge(self, *paths: str | Path) -> None:
-        """Take in what other memories of the same backbone know."""
-        self.save()
-        self.memory.merge(*paths)
+    def restore(self, name: str) -> None:
+        """Bring back what was last removed under this name, by any device."""
+        self.memory.restore(name)
         self.refresh()
 
-    def undo(self) -> str:
-        """Take back the latest change made on this device, and say what it was."""
-        undone = self.memory.undo()
+    def purge(self, name: str | None = None) -> None:
+        """Erase what is in the bin under this name, or all of it. This cannot be undone."""
+        self.memory.purge(name)
+        self.refresh()
+
+    def merge(self, *paths: str | Path) -> list[str]:
+        """Take in what other memories of the same backbone know. Return remarks for the user."""
+        remarks = self.memory.merge(*paths, setup=self._setup)
+        self.refresh()
+        return remarks
+
+    def undo(self, change: str | None = None) -> str:
+        """Take back the latest change, and say what it was. Given an id, refuse any other."""
+        undone = self.memory.undo(change)
         self.refresh()
         return undone
+
+    def redo(self, change: str | None = None) -> str:
+        """Make the change last undone again, and say what it was. Given an id, refuse any other."""
+        redone = self.memory.redo(change)
+        self.refresh()
+        return redone
+
+    def history(self) -> History:
+        """Return the latest changes to this file, and what is in its bin."""
+        return self.memory.history()
 
     def save(self) -> None:
         """Make sure that the file exists. Every change is already saved as it is made."""
         self.memory.create(self._setup)
 
     def refresh(self) -> None:
-        """Pick up what other processes have done to the file."""
+        """Pick up what other processes have done to the file.
+
+        If the file is gone or cannot be read, this raises, and the answers stay as they were.
+        """
         with _LOCK, self.memory.reading() as file:
             if (revision := file.revision()) == self._revision:
                 return
+            self._check_present(revision)
             document = file.document()
             self.memory.check(document.setup, self._setup)
-            pools = Pools(file, document.ledger, self._widths, self._pooled)
+            index, self._index = self._index, Index()  # After a failure, check everything again.
+            pools = Pools(file, document.ledger, self._widths, index)
             self._judge.update(pools)
-            self._revision, self._pooled = revision, pools.index
+            self._revision, self._index = revision, pools.index
             self._classes = document.ledger.classes()
+            told, self._notices = set(self._notices), notices(document.ledger, pools.damaged)
+            for notice in self._notices:
+                if notice not in told:
+                    log.warning("%s", notice)
+
+    def _check_present(self, revision: str) -> None:
+        if self._revision and not revision:
+            raise EdgeError(
+                f"The memory {self.memory.path} has been deleted or emptied. What it knew is still "
+                "recognised, until the program stops. Put a copy back, or restart to begin afresh."
+            )
+
+    def _check_writable(self) -> None:
+        self._check_present(self.memory.revision)
+        self.memory.check_writable()
 
     @contextmanager
     def _alone(self) -> Iterator[None]:

@@ -48,3 +48,38 @@ class ClassInfo:
     name: str
     frames: int
     lessons: int
+
+
+@dataclass(frozen=True)
+class Change:
+    """Something done to this memory file."""
+
+    id: str
+    description: str
+    """Such as 'teaching "mug"'."""
+    time: float
+    """Seconds since 1970. 0 for a change made in memory format 1, which kept no times."""
+    undone: bool
+
+
+@dataclass(frozen=True)
+class Removal:
+    """A forgotten class or an undone lesson, which `restore` can bring back."""
+
+    name: str
+    lessons: int
+    frames: int
+    time: float
+    """Seconds since 1970, by the clock of the device that removed it."""
+
+
+@dataclass(frozen=True)
+class History:
+    """What can be taken back, made again or restored."""
+
+    changes: tuple[Change, ...]
+    """Latest first."""
+    undo: Change | None
+    redo: Change | None
+    removed: tuple[Removal, ...]
+    """The bin, latest first."""

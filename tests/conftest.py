@@ -7,7 +7,6 @@ import socket
 import subprocess
 import threading
 import time
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 from edge.learner import Summary
 from edge.learner.arrays import unit
 from edge.memory import Setup, Taught
-from edge.memory.looks import CLIP, Look, fold
+from edge.memory.looks import CLIP, Look
 
 MADE_UP = Setup("net@1", "net@1", "dyson", 0)
 
@@ -63,7 +62,7 @@ def teach_features():
             rng = np.random.default_rng(seed)
             rows = rng.normal(size=width) + 0.3 * rng.normal(size=(frames, width))
         look = Look(CLIP, 0.0, 1.0, {"object": Summary.of(unit(rows))})
-        memory.teach(setup, [Taught(name, len(rows), partial(fold, [look]))])
+        memory.teach(setup, [Taught(name, len(rows), [look])])
         return look.encode()
 
     return run
@@ -75,15 +74,29 @@ def contents():
 
     def read(memory):
         with memory.reading() as file:
-            return {
-                name: (
-                    sum(part.frames for part in parts),
-                    sorted(file.look(key) for part in parts for key in part.looks),
+            ledger = file.document().ledger
+            looks = {
+                name: sorted(
+                    file.look(look) for key in keys for look in ledger.entries[key].looks()
                 )
-                for name, parts in file.document().ledger.by_name().items()
+                for name, keys in ledger.by_name().items()
             }
+        return {info.name: (info.frames, looks[info.name]) for info in ledger.classes()}
 
     return read
+
+
+@pytest.fixture(scope="session")
+def damage():
+    """Flip a bit of a stored look, wherever SQLite has put it."""
+
+    def flip(memory, look):
+        data = bytearray(memory.path.read_bytes())
+        pieces = (look[start : start + 32] for start in range(200, len(look), 32))
+        data[data.index(next(piece for piece in pieces if data.count(piece) == 1))] ^= 1
+        memory.path.write_bytes(data)
+
+    return flip
 
 
 class Mosquitto:

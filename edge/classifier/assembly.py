@@ -17,6 +17,7 @@ from edge.disk import write_whole
 from edge.errors import EdgeError
 from edge.focus import widths_of
 from edge.memory import Memory
+from edge.memory.notices import damage
 from edge.memory.pools import Pools
 
 INPUT = "picture"
@@ -35,7 +36,11 @@ def export_classifier(
     setup = choose(stored, backbone)
     judge = Judge(setup.learner, setup.width)
     with stored.reading() as file:
-        judge.update(Pools(file, file.document().ledger, widths_of(setup.source), {}))
+        ledger = file.document().ledger
+        pools = Pools(file, ledger, widths_of(setup.source))
+        for problem in damage(ledger, pools.damaged):
+            raise EdgeError(problem)
+        judge.update(pools)
     if not judge.names:
         raise EdgeError(f"{stored.path} knows no class. Teach it something, or check --memory.")
 

@@ -1,6 +1,6 @@
 """The command line. Commands import what is heavy when they run, so that `--help` is instant."""
 
-from edge.cli import bench, classes, doctor, fleet, health, predict, teach
+from edge.cli import bench, classes, doctor, fleet, health, history, predict, teach
 from edge.cli.evaluate import evaluate
 from edge.cli.export import export
 from edge.cli.live import main
@@ -12,8 +12,13 @@ for _command in (
     classes.classes,
     classes.rename,
     classes.forget,
-    classes.undo,
+    history.undo,
+    history.redo,
+    history.history,
+    history.restore,
+    history.purge,
     classes.merge,
+    classes.copy,
     fleet.sync,
     health.health,
     bench.bench,

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 @memory_option
 def classes(as_json: bool, memory: Path | None) -> None:
     """List what has been taught."""
-    known = _open(memory).classes
+    known = open_memory(memory).classes
+    tell_notices(memory)
     if as_json:
         say(json.dumps([dataclasses.asdict(info) for info in known]))
     elif not known:
@@ -37,7 +38,7 @@ def classes(as_json: bool, memory: Path | None) -> None:
 @memory_option
 def rename(old: str, new: str, memory: Path | None) -> None:
     """Give a class another name."""
-    _open(memory).rename(old, new)
+    open_memory(memory).rename(old, new)
     say(f"Renamed {old} to {new}.")
 
 
@@ -45,16 +46,9 @@ def rename(old: str, new: str, memory: Path | None) -> None:
 @click.argument("name")
 @memory_option
 def forget(name: str, memory: Path | None) -> None:
-    """Forget a class."""
-    _open(memory).forget(name)
-    say(f"Forgot {name}. 'edge-learn undo' brings it back.")
-
-
-@click.command()
-@memory_option
-def undo(memory: Path | None) -> None:
-    """Take back the last change."""
-    say(f"Undid {_open(memory).undo()}.")
+    """Forget a class. It waits in the bin."""
+    open_memory(memory).forget(name)
+    say(f"Forgot {name}. 'edge-learn restore' brings it back, and 'edge-learn purge' erases it.")
 
 
 @click.command()
@@ -62,12 +56,28 @@ def undo(memory: Path | None) -> None:
 @memory_option
 def merge(others: tuple[Path, ...], memory: Path | None) -> None:
     """Add what other memory files were taught."""
-    merged = _open(memory)
-    merged.merge(*others)
+    merged = open_memory(memory)
+    for remark in merged.merge(*others):
+        log.warning("%s", remark)
+    tell_notices(memory)
     say(f"Merged. Classes known: {len(merged.classes)}.")
 
 
-def _open(path: Path | None) -> Memory:
+@click.command(short_help="Write a copy to share, with nothing that was removed.")
+@click.argument("out", type=Path)
+@memory_option
+def copy(out: Path, memory: Path | None) -> None:
+    """Write the classes in use to a new memory file, without the bin and the history."""
+    open_memory(memory).copy(out)
+    say(f"Wrote {out}. Classes in it: {len(open_memory(out).classes)}.")
+
+
+def tell_notices(memory: Path | None) -> None:
+    for notice in open_memory(memory).notices(thorough=False):
+        log.warning("%s", notice)
+
+
+def open_memory(path: Path | None) -> Memory:
     from edge.memory import Memory
 
     return Memory(path)

@@ -72,11 +72,14 @@ def _cache() -> str:
 def _memory(path: Path | None) -> str:
     from edge.memory import Memory
     from edge.memory.looks import Look
+    from edge.memory.notices import damage
 
     memory = Memory(path)
     with memory.reading() as file:
         document = file.document()
-        for key in document.looks():
+        for problem in damage(document.ledger, file.lacks(document.ledger.looks())):
+            raise EdgeError(problem)
+        for key in document.ledger.looks():
             Look.decode(file.look(key))
     memory.check_writable()
     return f"{counted(len(document.ledger.by_name()), 'name')} in {memory.path}"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from edge.cli.classes import tell_notices
 from edge.cli.options import setting, setup_options, together
 from edge.cli.secrets import read_secret
 from edge.cli.terminal import say
@@ -66,4 +67,5 @@ def sync(**options: Any) -> None:
         fleet.wait()
         if fleet.problem:
             raise EdgeError(fleet.problem)
+    tell_notices(options["memory"])
     say(f"Level with the fleet. Classes known: {len(Memory(options['memory']).classes)}.")

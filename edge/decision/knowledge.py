@@ -6,7 +6,7 @@ import numpy as np
 
 from edge.decision.panel import Panel
 from edge.focus import ramp
-from edge.memory.looks import CLIP, Look
+from edge.memory.looks import CLIP, CUTOUT, NOT, Look
 from edge.memory.pools import Pools
 
 SHRINKAGE = 0.5
@@ -41,13 +41,16 @@ class Knowledge:
     def __init__(self, learner: str, width: int) -> None:
         self._choice = None if (learner, width) == ("dyson", 0) else (learner, width)
         self._traits: dict[str, _Traits] = {}
+        self._foreign: set[str] = set()
+        """Looks that are not for this judge."""
         self.cosines = Panel("dyson", shrinkage=SHRINKAGE)
         self.ranker = Panel(*self._choice) if self._choice else None
         self._arrange({})
 
     def update(self, pools: Pools) -> None:
         """Follow the memory, reading as few looks as it can."""
-        keys = {key for looks in pools.classes.values() for key in looks}
+        stored = {key for looks in pools.classes.values() for key in looks}
+        keys, foreign = stored - self._foreign, stored & self._foreign
         traits = {key: self._traits[key] for key in keys & self._traits.keys()}
         left = self._traits.keys() - keys
         gone = {k: pools.look(k) for k in left if len(left) <= LOOKS_AT_ONCE and pools.holds(k)}
@@ -60,11 +63,15 @@ class Knowledge:
         unread = sorted((keys - traits.keys()).union(*(p.lacks(keys, with_scenes) for p in panels)))
         for start in range(0, len(unread), LOOKS_AT_ONCE):
             looks = {key: pools.look(key) for key in unread[start : start + LOOKS_AT_ONCE]}
+            foreign |= {k for k, it in looks.items() if it.recipe != CUTOUT or it.kind == NOT}
+            looks = {key: look for key, look in looks.items() if key not in foreign}
             for panel in panels:
                 panel.learn(looks)
             traits |= {key: _Traits.of(look) for key, look in looks.items()}
         self._traits, self.cosines, self.ranker = traits, cosines, ranker
-        self._arrange(pools.classes)
+        self._foreign = foreign
+        usable = {n: [k for k in looks if k in traits] for n, looks in pools.classes.items()}
+        self._arrange({name: looks for name, looks in usable.items() if looks})
 
     def _arrange(self, classes: dict[str, list[str]]) -> None:
         self.names, counts = list(classes), [len(looks) for looks in classes.values()]

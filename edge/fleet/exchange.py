@@ -4,15 +4,18 @@ import itertools
 import random
 import time
 from collections import deque
+from collections.abc import Mapping
 
-from paho.mqtt.client import MQTTMessageInfo
-
+from edge.errors import EdgeError
 from edge.fleet.link import Link
 from edge.fleet.mirror import Mirror
 from edge.fleet.plan import Plan
-from edge.fleet.records import KINDS, LESSON, Key, Topics, as_records, encode
+from edge.fleet.records import Claim, Topics, Version, encode
 from edge.memory import Memory, Setup
-from edge.memory.ledger import Contribution, Ledger
+from edge.memory.document import Document
+from edge.memory.history import now
+from edge.memory.ledger import Entry
+from edge.memory.notices import damage
 
 STANDBY_SECONDS = 1.0, 4.0
 """A repair that any device could make waits a random time, so that few make it."""
@@ -27,15 +30,20 @@ SENDING_SECONDS = 0.3
 
 class Exchange:
     def __init__(
-        self, memory: Memory, setup: Setup, link: Link, mirror: Mirror, topics: Topics
+        self, name: str, memory: Memory, setup: Setup, link: Link, mirror: Mirror, topics: Topics
     ) -> None:
-        self._memory, self._setup = memory, setup
+        self._name, self._memory, self._setup = name, memory, setup
         self._link, self._mirror, self._topics = link, mirror, topics
-        self._due: dict[Key, float] = {}
+        self._due: dict[str, float] = {}
         self._awaited: dict[str, float] = {}
         self._revision: str | None = None
         """The memory as this exchange last saw it or left it."""
+        self._known: Mapping[str, Entry] = {}
+        self._own: set[str] = set()
+        self._sound: set[str] = set()
         self.level = False
+        self.damage: list[str] = []
+        """What is damaged here, and has not been repaired."""
 
     def read_broker(self) -> None:
         self._mirror.reset()
@@ -51,39 +59,63 @@ class Exchange:
 
     def step(self) -> None:
         self._mirror.changed.clear()
-        records, unsound = self._mirror.records(), self._mirror.unsound
-        for key, value in list(records.items()) if unsound else []:
-            if isinstance(value, Contribution) and not unsound.isdisjoint(value.looks):
-                del records[key]
         with self._memory.reading() as file:
             revision, document = file.revision(), file.document()
             self._memory.check(document.setup, self._setup)
-            plan, held = Plan.between(document.ledger, records), document.looks()
+            ours, stored = document.ledger.entries, document.ledger.looks()
+            # A damaged lesson counts as one that this device lacks, which repairs it.
+            if damaged := file.lacks(stored - self._sound):
+                ours = {key: entry.without(damaged) for key, entry in ours.items()}
+            self._sound = stored - damaged
+            plan = Plan.between(ours, self._mirror.versions())
+            needed = {look for entry in plan.wanted.values() for look in entry.looks()}
+            held = set(filter(file.holds, needed & document.looks()))
             ready, missing = self._gather(plan.wanted, held)
-            needed = Ledger(contributions=ready).looks()
-            looks = self._mirror.looks() | {key: file.look(key) for key in needed & held}
-        self._schedule(plan, self._urgent(document.ledger, plan, revision))
+            kept = {look for entry in ready.values() for look in entry.looks()} & held
+            looks = self._mirror.looks() | {key: file.look(key) for key in kept}
+        self._claim(document, joining=bool(stored))
+        self._schedule(plan, self._urgent(document, plan, revision))
         self._revision, self.level = revision, not plan
+        self.damage = damage(document.ledger, damaged)
         self._give(plan)  # First, since a memory that is full can still give.
-        if ready or plan.news.entries or plan.news.withdrawn:
-            names = {part.class_id for part in ready} & document.ledger.entries.keys()
-            entries = {key: document.ledger.entries[key] for key in names} | plan.news.entries
-            news = Ledger(entries, ready, plan.news.withdrawn)
-            before, after = self._memory.absorb(self._setup, news, looks)
+        if ready:
+            before, after = self._memory.absorb(self._setup, ready, looks, damaged)
             self._revision = after if before == revision else ""
-            self._mirror.changed.set()
+            if after != before:
+                self._mirror.changed.set()
         self._fetch(plan, missing)
 
+    def _claim(self, document: Document, *, joining: bool) -> None:
+        """Stop if the fleet had another backbone before this device came. Else see that it says."""
+        claims, backbone = self._mirror.claims(), self._setup.backbone
+        first = min(claims, default=None)
+        # A newcomer comes after the first, whatever its clock says.
+        today = first.since + (first.backbone != backbone) if first else now()
+        own = Claim(since := document.fleets.get(self._name, today), backbone)
+        if first and first < own and first.backbone != backbone:
+            raise EdgeError(
+                f"The fleet uses backbone {first.backbone!a:.200}, and {self._memory.path} was "
+                f"taught with {backbone}. Use a memory with the fleet's backbone, or another fleet."
+            )
+        if joining and self._name not in document.fleets:
+            with self._memory.editing("") as edit:
+                edit.document.fleets[self._name], edit.changed = since, True
+        unsent = self._mirror.take_replies()
+        if joining and (not first or own < first):
+            unsent.append(encode(own, backbone))
+        for record in unsent:
+            self._link.delivered(self._link.publish(self._topics.of(record), record))
+
     def _gather(
-        self, wanted: list[Contribution], held: set[str]
-    ) -> tuple[list[Contribution], set[str]]:
-        """Return the lessons to store now, and the looks to have in hand for the next ones."""
-        arrived, ready = self._mirror.looks().keys(), []
+        self, wanted: dict[str, Entry], held: set[str]
+    ) -> tuple[dict[str, Entry], set[str]]:
+        """Return the classes to store now, and the looks to have in hand for the next ones."""
+        arrived, ready = self._mirror.looks().keys(), {}
         missing: set[str] = set()
         # Those already asked for come first, and stay asked for.
-        for part in sorted(wanted, key=lambda part: part.id not in self._awaited):
-            if arrived >= (lacking := set(part.looks) - held):
-                ready.append(part)
+        for key in sorted(wanted, key=lambda key: key not in self._awaited):
+            if arrived >= (lacking := set(wanted[key].looks()) - held):
+                ready[key] = wanted[key]
             elif len(missing) < LOOKS_AT_ONCE:
                 missing |= lacking
         return ready, missing
@@ -91,63 +123,74 @@ class Exchange:
     def _fetch(self, plan: Plan, missing: set[str]) -> None:
         added, dropped = self._mirror.expect(missing)
         self._link.unsubscribe(dropped)
-        if added:
-            self._link.subscribe(added)
-        now, awaited = time.monotonic(), {}
-        for part in plan.wanted:
-            if missing.isdisjoint(part.looks):
+        for some in itertools.batched(added, 2 * LOOKS_AT_ONCE, strict=False):
+            self._link.subscribe(some)
+        moment, awaited = time.monotonic(), {}
+        for key, entry in plan.wanted.items():
+            if missing.isdisjoint(entry.looks()):
                 continue
-            since = self._awaited.get(part.id, now + FETCH_SECONDS)
-            awaited[part.id] = max(since, self._mirror.last_look + FETCH_SECONDS)
-            if awaited[part.id] < now:  # Whoever holds it sees it go, and sends it whole.
-                self._link.publish(self._topics.of(Key(LESSON, part.id)), b"")
-                del awaited[part.id]
+            since = self._awaited.get(key, moment + FETCH_SECONDS)
+            awaited[key] = max(since, self._mirror.last_look + FETCH_SECONDS)
+            if awaited[key] < moment:  # Whoever holds it sees it go, and sends it whole.
+                lost = missing - self._mirror.looks().keys()
+                for topic, version in plan.offered[key].items():
+                    if not lost.isdisjoint(version.looks()):
+                        self._link.publish(topic, b"")
+                del awaited[key]
         self._awaited = awaited
 
-    def _urgent(self, ours: Ledger, plan: Plan, revision: str) -> set[Key]:
-        """Return the chores that are this device's own, rather than anyone's."""
+    def _urgent(self, document: Document, plan: Plan, revision: str) -> set[str]:
+        """Return the chores that are this device's own, rather than anyone's.
+
+        A class that it changed stays its own while another's change to it is being fetched.
+        """
+        unlevel = plan.chores.keys() | plan.wanted.keys()
         if self._revision is None:
             device = self._memory.device
-            own = [part for part in ours.contributions if part.device == device]
-            names = {part.class_id: ours.entries[part.class_id] for part in own}
-            return set(as_records(Ledger(names, own)))
-        return plan.to_send.keys() | plan.to_clear.keys() if revision != self._revision else set()
+            self._own = {
+                k for k, e in plan.ours.items() if any(p.device == device for p in e.parts)
+            }
+            self._own.update(*(step.effects for step in document.history))
+        elif revision != self._revision:
+            self._own |= {key for key in unlevel if plan.ours.get(key) != self._known.get(key)}
+        urgent, self._own = self._own & unlevel, self._own & plan.wanted.keys()
+        self._known = plan.ours
+        return urgent
 
-    def _schedule(self, plan: Plan, urgent: set[Key]) -> None:
-        now = time.monotonic()
+    def _schedule(self, plan: Plan, urgent: set[str]) -> None:
+        moment = time.monotonic()
         self._due = {
-            key: now
+            key: moment
             if key in urgent
-            else self._due.get(key, now + random.uniform(*STANDBY_SECONDS))
-            for key in (*plan.to_send, *plan.to_clear)
+            else self._due.get(key, moment + random.uniform(*STANDBY_SECONDS))
+            for key in plan.chores
         }
 
     def _give(self, plan: Plan) -> None:
-        start, unanswered = time.monotonic(), deque[MQTTMessageInfo]()
-        due = [key for key in self._due if self._due[key] <= start]
-        for key in sorted(due, key=lambda key: (key in plan.to_clear, KINDS.index(key.kind))):
+        start, unanswered = time.monotonic(), deque[int]()
+        for key in [key for key in self._due if self._due[key] <= start]:
             if time.monotonic() > start + SENDING_SECONDS:
                 break
             self._due[key] = start + RETRY_SECONDS  # Its echo takes it off the list.
-            if key in plan.to_send and self._mirror.holds(key, plan.to_send[key]):
-                continue  # Another device has just sent it.
-            messages = self._clearing(key, plan) if key in plan.to_clear else self._news(key, plan)
-            unanswered.extend(itertools.starmap(self._link.publish, messages.items()))
+            unanswered.extend(itertools.starmap(self._link.publish, self._chore(key, plan).items()))
             while len(unanswered) > IN_FLIGHT:
                 self._link.delivered(unanswered.popleft())
         if unanswered:
             self._link.delivered(unanswered[-1])
 
-    def _news(self, key: Key, plan: Plan) -> dict[str, bytes]:
-        """The record goes before its looks, so that no look is ever left without one."""
-        value = plan.to_send[key]
-        messages = {self._topics.of(key): encode(key, value, self._setup.backbone)}
-        looks = set(value.looks) - plan.shared if isinstance(value, Contribution) else set()
-        with self._memory.reading() as file:
-            if not all(map(file.holds, looks)):  # It has just been forgotten or replaced.
-                return {}
-            return messages | {self._topics.looks + look: file.look(look) for look in looks}
-
-    def _clearing(self, key: Key, plan: Plan) -> dict[str, bytes]:
-        looks = set(plan.to_clear[key].looks) - plan.in_use
-        return dict.fromkeys([*(self._topics.looks + k for k in looks), self._topics.of(key)], b"")
+    def _chore(self, key: str, plan: Plan) -> dict[str, bytes]:
+        """A record goes before its looks and is cleared after them, so no look is left alone."""
+        entry, messages = plan.chores[key], {}
+        record = encode(Version(key, entry), self._setup.backbone)
+        if not self._mirror.holds(own := self._topics.of(record)):
+            looks = set(entry.looks()) - plan.shared
+            with self._memory.reading() as file:
+                if lacking := file.lacks(looks):  # They have just been purged, or damaged.
+                    self._sound -= lacking
+                    return {}
+                messages = {own: record} | {self._topics.looks + k: file.look(k) for k in looks}
+        for topic, version in plan.offered[key].items():
+            if topic != own:
+                unused = set(version.looks()) - plan.in_use
+                messages |= dict.fromkeys([*(self._topics.looks + k for k in unused), topic], b"")
+        return messages

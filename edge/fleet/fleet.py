@@ -72,7 +72,9 @@ class Fleet:
 
     @property
     def problem(self) -> str | None:
-        return self._link.problem or self._failure or self._mirror.problem
+        exchange = self._exchange
+        damage = " ".join(exchange.damage) if exchange and exchange.level else ""
+        return self._link.problem or self._failure or self._mirror.problem or damage or None
 
     def wait(self, seconds: float = 600) -> None:
         """Return once the memory and the broker hold the same. Raise what stands in the way."""
@@ -105,7 +107,7 @@ class Fleet:
                     if self._new_connection.is_set() or time.monotonic() > read + REREAD_SECONDS:
                         self._new_connection.clear()
                         parts = self._memory, self._setup, self._link, self._mirror, self._topics
-                        self._exchange, read = Exchange(*parts), time.monotonic()
+                        self._exchange, read = Exchange(self.name, *parts), time.monotonic()
                         self._exchange.read_broker()
                     if self._exchange and (self._failure or self._exchange.has_work):
                         self._exchange.step()

@@ -2,22 +2,26 @@
 
 import logging
 import math
+import platform
 import secrets
 import socket
 import ssl
 import sys
 import threading
 import time
+import uuid
+from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from paho.mqtt.client import Client, MQTTMessageInfo, MQTTv5
+from paho.mqtt.client import Client, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
 from edge.fleet.broker import Broker
+from edge.memory.records import digest
 
 log = logging.getLogger(__name__)
 
@@ -27,12 +31,25 @@ PATIENCE_SECONDS = 30
 MAX_PACKET_BYTES = 2_000_000
 """The broker is told to pass on nothing larger."""
 MAX_QUEUED = 2000
+MAX_UNANSWERED = 20
+"""Or the broker's Receive Maximum, if lower. The client library does not heed that."""
 REFUSAL_SECONDS = 60
 """How long a refused message stays a problem. The fleet tries again sooner than this."""
 
 
 class LostError(Exception):
     """The connection broke, or the broker did not answer. Start again from the beginning."""
+
+
+def _client_id(will: tuple[str, str] | None) -> str:
+    """A program with a will has the same identifier after a restart.
+
+    The broker then ends the dead connection, and tells its will, before the new one speaks. Two
+    programs that shared an identifier would push each other off, so the machine and the command
+    count too.
+    """
+    lasting = ascii((will, platform.node(), uuid.getnode(), sys.argv)).encode()
+    return f"edge{digest(lasting)[:16] if will else secrets.token_hex(8)}"
 
 
 class Link:
@@ -52,9 +69,13 @@ class Link:
         self._answered = threading.Condition()
         self._answers = 0  # to subscriptions
         self._closing = False
-        client = Client(CallbackAPIVersion.VERSION2, f"edge{secrets.token_hex(8)}", protocol=MQTTv5)
+        self._queue: deque[tuple[str, bytes | str, bool]] = deque()
+        self._sent = self._acknowledged = 0
+        self._window = MAX_UNANSWERED
+        self._sender = threading.Thread(target=self._send, name="sender", daemon=True)
+        client = Client(CallbackAPIVersion.VERSION2, _client_id(will), protocol=MQTTv5)
         client.reconnect_delay_set(1, LONGEST_RETRY_SECONDS)
-        client.max_queued_messages_set(MAX_QUEUED)
+        client.max_inflight_messages_set(0)  # `_send` keeps the count.
         client.username_pw_set(broker.user or None, broker.password)
         if broker.tls:
             client.tls_set_context(broker.tls)
@@ -72,11 +93,13 @@ class Link:
         where = self._broker.host, self._broker.port
         self._client.connect_async(*where, KEEPALIVE_SECONDS, clean_start=True, properties=limits)
         self._client.loop_start()
+        self._sender.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._closing = True
         self._wake()
+        self._sender.join()
         self._client.disconnect()
         # The thread may be inside a connection attempt, which can take the keep-alive's length.
         stopping = threading.Thread(target=self._client.loop_stop, daemon=True)
@@ -88,19 +111,26 @@ class Link:
         problem, until = self._problem
         return problem if time.monotonic() < until else None
 
-    def publish(self, topic: str, payload: bytes | str, *, retain: bool = True) -> MQTTMessageInfo:
-        """Queue a message, which is sent again if the connection breaks before it is answered."""
-        return self._client.publish(topic, payload, qos=1, retain=retain)
+    def publish(self, topic: str, payload: bytes | str, *, retain: bool = True) -> int:
+        """Queue a message, which is sent again if the connection breaks before it is answered.
 
-    def delivered(self, message: MQTTMessageInfo, seconds: float = PATIENCE_SECONDS) -> None:
-        """Wait until the broker has the message."""
-        for _ in range(int(10 * seconds)):
-            if message.rc or not self.connected or self._closing:
-                break
-            message.wait_for_publish(0.1)
-            if message.is_published():
-                return
-        raise LostError
+        Return its number, or 0 if the queue is full.
+        """
+        with self._answered:
+            if len(self._queue) >= MAX_QUEUED:
+                return 0
+            self._queue.append((topic, payload, retain))
+            self._answered.notify_all()
+            return self._sent + len(self._queue)
+
+    def delivered(self, number: int, seconds: float = PATIENCE_SECONDS) -> None:
+        """Wait until the broker has the message. It answers them in order."""
+        with self._answered:
+            self._answered.wait_for(
+                lambda: self._acknowledged >= number or not self.connected or self._closing, seconds
+            )
+            if not 0 < number <= self._acknowledged:
+                raise LostError
 
     def subscribe(self, filters: Iterable[str]) -> None:
         """Subscribe and wait for the answer. The retained messages come after it."""
@@ -119,7 +149,22 @@ class Link:
         if filters:
             self._client.unsubscribe(filters)
 
-    def _connected(self, client: Client, _: Any, __: Any, reason: ReasonCode, ___: Any) -> None:
+    def _send(self) -> None:
+        def ready() -> bool:
+            room = self._sent - self._acknowledged < self._window
+            return self._closing or (self.connected and room and bool(self._queue))
+
+        while True:
+            with self._answered:
+                self._answered.wait_for(ready)
+                if self._closing:
+                    return
+                topic, payload, retain = self._queue.popleft()
+                self._sent += 1
+            # Outside the lock: the client holds one of its own while it reports an answer.
+            self._client.publish(topic, payload, qos=1, retain=retain)
+
+    def _connected(self, client: Client, _: Any, __: Any, reason: ReasonCode, limits: Any) -> None:
         if reason.is_failure:
             hint = " Check the user and the password." * (reason.value in (134, 135))
             return self._trouble(f"refused the connection: {reason}.{hint}")
@@ -127,7 +172,9 @@ class Link:
             log.info("The broker %s answers again, for %s.", self._broker.name, self._purpose)
         if isinstance(connection := client.socket(), socket.socket):
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._window = min(getattr(limits, "ReceiveMaximum", MAX_UNANSWERED), MAX_UNANSWERED)
         self.connected, self._problem = True, (None, math.inf)
+        self._wake()
         self._on_connect()
 
     def _unreachable(self, *_: Any) -> None:
@@ -148,6 +195,9 @@ class Link:
     def _published(self, _: Any, __: Any, ___: int, reason: ReasonCode, ____: Any) -> None:
         if reason.is_failure:
             self._trouble(f"refused a message: {reason}.", REFUSAL_SECONDS)
+        with self._answered:
+            self._acknowledged += 1
+            self._answered.notify_all()
 
     def _subscribed(self, _: Any, __: Any, ___: int, reasons: list[ReasonCode], ____: Any) -> None:
         if refused := next((reason for reason in reasons if reason.is_failure), None):

@@ -5,9 +5,9 @@ import threading
 import time
 from collections.abc import Iterable
 
-from edge.fleet.records import ForeignError, Key, Records, Topics, Value, decode
-from edge.memory.file import UNREADABLE, DamageError, digest
+from edge.fleet.records import Claim, ProtocolError, Topics, Version, decode, reply_to
 from edge.memory.incoming import check_looks
+from edge.memory.records import UNREADABLE, DamageError, digest
 
 log = logging.getLogger(__name__)
 
@@ -31,27 +31,44 @@ class Mirror:
 
     def reset(self) -> None:
         with self._lock:
-            self._records: Records = {}
+            self._records: dict[str, Version | Claim | ProtocolError | None] = {}
+            """By topic."""
             self._looks: dict[str, bytes | None] = {}
-            self._foreign: dict[Key, str] = {}
-            self.unsound: set[str] = set()
+            self._unanswered: set[str] = set()
+            """The topics of records in an older protocol."""
+            self._unsound: set[str] = set()
             """Looks that came whole, and cannot be used."""
         self.changed.set()
 
     @property
     def problem(self) -> str | None:
-        """Say why, if this is the odd one out. One stray device must not trouble all the rest."""
+        """Say so, if the fleet has moved on. One stray device must not trouble all the rest."""
         with self._lock:
-            odd = len(self._foreign) >= len(self._records)
-            return next(iter(self._foreign.values()), None) if odd else None
+            newer = [r for r in self._records.values() if isinstance(r, ProtocolError)]
+            return str(newer[0]) if newer and 2 * len(newer) >= len(self._records) else None
 
-    def records(self) -> Records:
+    def versions(self) -> dict[str, Version]:
         with self._lock:
-            return dict(self._records)
+            return {
+                topic: record
+                for topic, record in self._records.items()
+                if isinstance(record, Version)
+                if not self._unsound or self._unsound.isdisjoint(record.entry.looks())
+            }
 
-    def holds(self, key: Key, value: Value) -> bool:
+    def claims(self) -> list[Claim]:
         with self._lock:
-            return key in self._records and self._records[key] == value
+            return [record for record in self._records.values() if isinstance(record, Claim)]
+
+    def take_replies(self) -> list[bytes]:
+        """Return the answers to an older protocol that the broker lacks, each of them once."""
+        with self._lock:
+            replies, self._unanswered = map(reply_to, self._unanswered), set()
+            return [reply for reply in replies if self._topics.of(reply) not in self._records]
+
+    def holds(self, topic: str) -> bool:
+        with self._lock:
+            return topic in self._records
 
     def looks(self) -> dict[str, bytes]:
         with self._lock:
@@ -70,23 +87,26 @@ class Mirror:
                 if topic.startswith(self._topics.looks):
                     self._look(topic.removeprefix(self._topics.looks), payload)
                 else:
-                    self._record(self._topics.key(topic), payload)
+                    self._record(topic, payload)
             except UNREADABLE as error:
                 self._refuse(f"A message on {topic:.200} was refused: {error!s:.200}.")
         self.changed.set()
 
-    def _record(self, key: Key, payload: bytes) -> None:
+    def _record(self, topic: str, payload: bytes) -> None:
+        self._topics.check(topic)
         # Whatever came has replaced the record on the broker, which must then be sent again.
-        self._records.pop(key, None)
-        self._foreign.pop(key, None)
+        self._records.pop(topic, None)
         if not payload:
             return
-        if len(self._records) + len(self._foreign) >= MAX_RECORDS:
+        if len(self._records) + len(self._unanswered) >= MAX_RECORDS:
             raise DamageError(f"the fleet is at its limit of {MAX_RECORDS:,} records")
         try:
-            self._records[key] = decode(key, payload, self._backbone)
-        except ForeignError as error:
-            self._foreign[key] = str(error)
+            self._records[topic] = decode(topic, payload, self._backbone)
+        except ProtocolError as error:
+            if error.older:
+                self._unanswered.add(topic)
+            else:
+                self._records[topic] = error.with_traceback(None)
             self._refuse(str(error))
 
     def _look(self, key: str, payload: bytes) -> None:
@@ -97,7 +117,7 @@ class Mirror:
         try:
             check_looks([payload], self._widths)
         except UNREADABLE:
-            self.unsound = self.unsound | {key}
+            self._unsound.add(key)
             raise
         self._looks[key], self.last_look = payload, time.monotonic()
 

@@ -1,48 +1,55 @@
 """Compares this device's ledger with the broker's, and says what would bring them level."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
-from edge.fleet.records import LESSON, NAME, Key, Records, as_ledger, as_records
-from edge.memory.ledger import Contribution, Ledger
+from edge.fleet.records import Version
+from edge.memory.ledger import Entry, union
+
+_NOTHING = Entry()
 
 
 @dataclass(frozen=True)
 class Plan:
-    news: Ledger
-    """The names and the undone lessons that this device lacks."""
-    wanted: list[Contribution]
-    """The lessons that it lacks."""
-    to_send: Records
-    to_clear: dict[Key, Contribution]
-    """Lessons on the broker that are forgotten, undone or succeeded."""
-    in_use: set[str]
-    """The looks of all lessons that stand."""
-    shared: set[str]
-    """The looks of the lessons on the broker."""
+    """Each of its dictionaries goes by class identifier."""
+
+    offered: dict[str, dict[str, Entry]]
+    """The versions on the broker, by topic."""
+    ours: Mapping[str, Entry]
+    wanted: dict[str, Entry]
+    """What a class becomes, where the broker has something that this device lacks."""
+    chores: dict[str, Entry]
+    """Where it has not, and the broker holds anything but this one version."""
 
     @classmethod
-    def between(cls, ours: Ledger, broker: Records) -> Plan:
-        theirs, joined = as_ledger(broker), ours.copy()
-        named = ours.entries.keys() | theirs.entries.keys()
-        theirs.contributions = [part for part in theirs.contributions if part.class_id in named]
-        joined.absorb(theirs)
-        held, standing = as_records(ours), as_records(joined)
-        entries = {k: entry for k, entry in joined.entries.items() if entry != ours.entries.get(k)}
-        offered = {Key(LESSON, part.id): part for part in theirs.contributions}
-        return cls(
-            news=Ledger(entries, [], joined.withdrawn - ours.withdrawn),
-            wanted=[part for key, part in offered.items() if key in standing and key not in held],
-            to_send={
-                key: value
-                for key, value in held.items()
-                if key in standing and standing[key] == value
-                if key not in broker or (key.kind == NAME and broker[key] != value)
-            },
-            to_clear={key: part for key, part in offered.items() if key not in standing},
-            in_use=joined.looks(),
-            shared=theirs.looks(),
-        )
+    def between(cls, ours: Mapping[str, Entry], broker: Mapping[str, Version]) -> Plan:
+        offered: dict[str, dict[str, Entry]] = defaultdict(dict)
+        for topic, (class_id, entry) in broker.items():
+            offered[class_id][topic] = entry
+        wanted, chores = {}, {}
+        for class_id in ours.keys() | offered.keys():
+            own, versions = ours.get(class_id, _NOTHING), [*offered[class_id].values()]
+            if versions == [own] or (own == _NOTHING and not versions):
+                continue
+            if versions and (joined := union(own, *versions).settled()) != own:
+                wanted[class_id] = joined
+            elif own != _NOTHING:
+                chores[class_id] = own
+        return cls(offered, ours, wanted, chores)
+
+    @cached_property
+    def shared(self) -> set[str]:
+        """The looks of the versions on the broker."""
+        versions = (entry for each in self.offered.values() for entry in each.values())
+        return {look for entry in versions for look in entry.looks()}
+
+    @cached_property
+    def in_use(self) -> set[str]:
+        """The looks of all lessons that stand."""
+        entries = {**self.ours, **self.wanted}.values()
+        return {look for entry in entries for look in entry.looks()}
 
     def __bool__(self) -> bool:
-        lacking = self.news.entries or self.news.withdrawn or self.wanted
-        return bool(lacking or self.to_send or self.to_clear)
+        return bool(self.wanted or self.chores)

@@ -1,6 +1,8 @@
 """Reads a memory, and looks for classes that are too alike or too narrow."""
 
+import logging
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +14,12 @@ from edge.health.probe import probe
 from edge.learner import Summary
 from edge.learner.arrays import blocks
 from edge.memory import Memory
+from edge.memory.notices import notices
 from edge.memory.pools import Pools
 from edge.teaching.coach import ONE_SIDED
 from edge.views import OBJECT, SCENE
+
+log = logging.getLogger(__name__)
 
 CONFUSABLE = 0.15
 """The margin by which one class's look would pass for another class."""
@@ -36,20 +41,25 @@ class _Class:
 def examine(path: str | Path | None = None) -> Health:
     with Memory(path).reading() as file:
         document = file.document()
-        if not (document.setup and document.ledger.contributions):
+        if not document.setup:
             return Health()
         judge = Judge(document.setup.learner, document.setup.width)
-        pools = Pools(file, document.ledger, {}, {})
+        pools = Pools(file, document.ledger, {})
+        for notice in notices(document.ledger, pools.damaged):
+            log.warning("%s", notice)
         judge.update(pools)
+        if not judge.names:
+            return Health()
         probed = np.random.default_rng(0).permutation(len(judge.names))[:MOST_PROBED].tolist()
         classes, centres = _read(judge, pools, set(probed))
 
     confusions = _confusions(judge, centres)
     lengths = [float(np.linalg.norm(each.centre)) for each in classes]
+    frames = {info.name: info.frames for info in document.ledger.classes()}
     few_views = [
-        info.name
-        for info, length in zip(document.ledger.classes(), lengths, strict=True)
-        if info.frames < FEWEST_FRAMES or length > ONE_SIDED
+        name
+        for name, length in zip(judge.names, lengths, strict=True)
+        if frames[name] < FEWEST_FRAMES or length > ONE_SIDED
     ]
     # Those in trouble are drawn first.
     troubled = [name for confusion in confusions for name in confusion.names] + few_views
@@ -71,8 +81,8 @@ def _read(
 ) -> tuple[list[_Class], dict[str, np.ndarray]]:
     """Return the classes, and each view's centres [L, d], with zeros where a look lacks it."""
     classes, centres = [], {}
-    for number, (start, keys) in enumerate(zip(judge.starts, pools.classes.values(), strict=True)):
-        looks = [pools.look(key) for key in keys]
+    for number, (start, end) in enumerate(pairwise([*judge.starts, len(judge.keys)])):
+        looks = [pools.look(key) for key in judge.keys[start:end]]
         for place, look in enumerate(looks, start):
             for view, summary in look.views.items():
                 if view not in centres:

@@ -4,23 +4,16 @@ import re
 from collections.abc import Iterable
 
 from edge.errors import EdgeError
-from edge.memory.file import DamageError
-from edge.memory.ledger import Contribution, Entry, Ledger
-from edge.memory.looks import MAX_CORRECTIONS, MAX_LOOKS, Look
+from edge.memory.ledger import Entry
+from edge.memory.looks import Look
 from edge.memory.names import clean_name
+from edge.memory.records import DamageError
 
 LARGEST = 2**53
 """For any count or stamp. It leaves room to count on, within what the file can hold."""
+MOST_PARTS = 1000
+"""For one class. More than the usual bound meet when many devices have taught it apart."""
 _IDENTIFIER = re.compile(r"[0-9a-f]{16,24}")
-
-
-def check_ledger(ledger: Ledger) -> Ledger:
-    check_identifiers([*ledger.entries, *ledger.withdrawn])
-    for entry in ledger.entries.values():
-        check_entry(entry)
-    for part in ledger.contributions:
-        check_contribution(part)
-    return ledger
 
 
 def check_identifiers(identifiers: Iterable[str]) -> None:
@@ -29,21 +22,25 @@ def check_identifiers(identifiers: Iterable[str]) -> None:
 
 
 def check_entry(entry: Entry) -> None:
-    if max(entry.generation, entry.stamp) > LARGEST:
-        raise DamageError("a name's date is out of range")
+    name = entry.name
     try:
-        expected = "" if entry.forgotten else clean_name(entry.name)
+        expected = clean_name(name.text) if entry.parts else ""
     except EdgeError:
         expected = None
-    if entry.name != expected:
+    if name.text != expected:
         raise DamageError("a class has a name that is not allowed")
-
-
-def check_contribution(part: Contribution) -> None:
-    check_identifiers([part.class_id, part.device, part.origin, *part.recent, *part.looks])
-    too_many = len(part.looks) > MAX_LOOKS + MAX_CORRECTIONS or part.frames > LARGEST
-    if too_many or not len(set(part.recent)) == len(part.recent) <= part.lessons <= part.frames:
-        raise DamageError("a lesson's counts do not add up")
+    if len(entry.parts) > MOST_PARTS:
+        raise DamageError(f"a class has more than {MOST_PARTS} parts")
+    check_identifiers([*entry.marks, *filter(None, [name.origin])])
+    numbers = [entry.generation, name.stamp]
+    numbers += [number for mark in entry.marks.values() for number in (mark.turn, mark.stamp)]
+    for part in entry.parts:
+        check_identifiers([part.device, *part.lessons, *part.looks])
+        numbers += part.stamp, sum(frames for _, frames in part.lessons.values())
+        if not all(1 <= lessons <= frames for lessons, frames in part.lessons.values()):
+            raise DamageError("a lesson's counts do not add up")
+    if max(numbers) > LARGEST:
+        raise DamageError("a count or a date is out of range")
 
 
 def check_looks(records: Iterable[bytes], widths: dict[str, int]) -> None:

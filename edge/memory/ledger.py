@@ -1,17 +1,26 @@
-"""Who taught what under which name, kept so that any two memories merge in any order.
+"""Who taught what under which name, kept so that memories can be joined in any order.
 
-The ledger holds no statistics, only the identifiers of the looks that do.
+The ledger holds no statistics, only the digests of the looks that do. Every lesson has an
+identifier for good. A part lists the lessons that it holds, and a mark says what has become of one.
 """
 
+import itertools
 from collections import defaultdict
+from collections.abc import Iterable, Set
+from enum import IntEnum
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
+from edge.memory.names import MAX_NAME_LENGTH
 from edge.results import ClassInfo
 
-REMEMBERED_LESSONS = 64
+MAX_MARKS = 1000
+"""For one class, of lessons that it no longer holds. A copy older than those brings its back."""
 Count = Annotated[int, Meta(ge=0, lt=2**62)]
+Lessons = dict[str, tuple[Count, Count]]
+"""By identifier: how many lessons it stands for, which is 1 unless they are sealed, and frames."""
 
 
 class Setup(Struct, frozen=True):
@@ -25,88 +34,168 @@ class Setup(Struct, frozen=True):
     width: Count
 
 
-class Entry(Struct, frozen=True, order=True):
-    """A class's name. Of two entries for one class, the greater wins on every device."""
+class Name(Struct, frozen=True, order=True, array_like=True, gc=False):
+    """Of two names for one class, the greater wins on every device."""
 
-    generation: Count
-    """Odd once forgotten, and even again when that is undone, so no rename outranks a forget."""
+    stamp: Count = 0
+    """Milliseconds since 1970, pushed past the stamp of the name that this one replaces."""
+    text: str = ""
+    origin: str = ""
+    """Empty for a name given in teaching. After a rename, a digest of the name before."""
+
+
+class State(IntEnum):
+    IN_USE = 0
+    REMOVED = 1
+    PURGED = 2
+    SEALED = 3
+    """It lives on under another identifier, which stands for many lessons."""
+
+
+class Mark(Struct, frozen=True, order=True, array_like=True, gc=False):
+    """What has become of a lesson. The greater mark wins on every device."""
+
+    turn: Count = 0
+    """How often it has been brought back. A removal does not reach a turn that it has not seen."""
+    state: State = State.IN_USE
+    stamp: Count = 0
+
+
+UNMARKED = Mark()
+
+
+class Part(Struct, frozen=True, gc=False):
+    """One lesson, or several old ones pooled."""
+
     stamp: Count
-    """Milliseconds since 1970, pushed past the stamp of the entry that this one replaces."""
-    name: str
-
-    @property
-    def forgotten(self) -> bool:
-        return self.generation % 2 == 1
-
-
-class Contribution(Struct, frozen=True):
-    """All that one device has taught one class. Each lesson replaces it with a successor."""
-
-    class_id: str
+    """Of its latest lesson. 0 if it comes from format 1."""
     device: str
-    origin: str
-    """The identifier of the first lesson."""
-    recent: Annotated[tuple[str, ...], Meta(min_length=1, max_length=REMEMBERED_LESSONS)]
-    """The identifiers of the latest lessons. The last one identifies the contribution."""
-    lessons: Count
-    frames: Count
+    lessons: Annotated[Lessons, Meta(min_length=1)]
     looks: Annotated[tuple[str, ...], Meta(min_length=1)]
 
     @property
-    def id(self) -> str:
-        return self.recent[-1]
+    def order(self) -> tuple:
+        return self.stamp, self.looks, self.device, sorted(self.lessons.items())
 
-    def succeeds(self, other: Contribution) -> bool:
-        """Say whether this holds all of `other`, which has the same origin.
 
-        A backup that was restored and taught anew is a fork: neither side succeeds the other.
-        """
-        return other.id in self.recent[:-1] or self.lessons - other.lessons >= REMEMBERED_LESSONS
+class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
+    """All that devices tell each other of one class. With no lesson in use it has no name."""
+
+    name: Name = Name()
+    parts: tuple[Part, ...] = ()
+    """Oldest first."""
+    marks: dict[str, Mark] = {}
+    generation: Count = 0
+    """Format 1 forgot a class without naming its lessons, by making this odd."""
+
+    def mark(self, lesson: str) -> Mark:
+        return self.marks.get(lesson, UNMARKED)
+
+    def held(self) -> Lessons:
+        return {key: counts for part in self.parts for key, counts in part.lessons.items()}
+
+    def in_use(self) -> Lessons:
+        held = self.held()
+        return {k: n for k, n in held.items() if not self.mark(k).state} if self.marks else held
+
+    def lingering(self) -> list[str]:
+        """Return the lessons that were removed after being pooled with others that were not."""
+        removed = State.REMOVED, State.PURGED
+        return [key for key in self.held() if self.mark(key).state in removed] if self.marks else []
+
+    def looks(self) -> list[str]:
+        return [look for part in self.parts for look in part.looks]
+
+    def without(self, looks: Set[str]) -> Entry:
+        """Leave out the parts that have any of these looks."""
+        parts = tuple(part for part in self.parts if looks.isdisjoint(part.looks))
+        return self if len(parts) == len(self.parts) else replace(self, parts=parts).settled()
+
+    def settled(self, damaged: Set[str] = frozenset()) -> Entry:
+        """Drop the parts that are out of use or held by another, and the oldest marks."""
+        used = self.in_use().keys()
+        parts = [part for part in self.parts if not used.isdisjoint(part.lessons)]
+        sound = [part for part in parts if damaged.isdisjoint(part.looks)]
+        # A part that is damaged, or holds a removed lesson, gives way to those that are neither.
+        clean = [part for part in sound if part.lessons.keys() <= used]
+        covered = {key for part in clean for key in part.lessons}
+        parts = [p for p in parts if p in clean or not p.lessons.keys() & used <= covered]
+        kept: list[Part] = []
+        for part in sorted(parts, key=lambda p: (len(p.lessons), p.order), reverse=True):
+            rivals = (other for other in kept if other in sound or other == part)
+            if not any(part.lessons.keys() <= other.lessons.keys() for other in rivals):
+                kept.append(part)
+        kept.sort(key=lambda part: part.order)
+        entry = replace(self, name=self.name if kept else Name(), parts=tuple(kept))
+        return entry._trimmed() if len(self.marks) > MAX_MARKS else entry
+
+    def _trimmed(self) -> Entry:
+        """The marks of one change share a stamp, and go together."""
+        held = self.held()
+        stamps = sorted(mark.stamp for key, mark in self.marks.items() if key not in held)
+        oldest = min(stamps[-MAX_MARKS:], default=0)
+        marks = {k: mark for k, mark in self.marks.items() if k in held or mark.stamp >= oldest}
+        return replace(self, marks=marks)
+
+
+def union(*entries: Entry) -> Entry:
+    """Put versions of one class together. The result is not settled."""
+    marks: dict[str, Mark] = {}
+    for entry in entries:
+        for key, mark in entry.marks.items():
+            marks[key] = max(mark, marks.get(key, mark))
+    parts = tuple(part for entry in entries for part in entry.parts)
+    generation = max(entry.generation for entry in entries)
+    if generation % 2:
+        forgotten = Mark(generation // 2, State.REMOVED)
+        for key in (key for part in parts if not part.stamp for key in part.lessons):
+            marks[key] = max(forgotten, marks.get(key, forgotten))
+    return Entry(max(entry.name for entry in entries), parts, marks, generation)
+
+
+def totals(lessons: Iterable[tuple[int, int]]) -> tuple[int, int]:
+    """Return the number of lessons, and of frames."""
+    count = frames = 0
+    for more, more_frames in lessons:
+        count, frames = count + more, frames + more_frames
+    return count, frames
 
 
 class Ledger(Struct):
     entries: dict[str, Entry] = {}
-    """By class identifier. Classes that share a name act as one."""
-    contributions: list[Contribution] = []
-    withdrawn: set[str] = set()
-    """Lessons that were undone."""
-
-    def copy(self) -> Ledger:
-        return Ledger(dict(self.entries), list(self.contributions), set(self.withdrawn))
+    """By class identifier."""
 
     def looks(self) -> set[str]:
-        return {look for part in self.contributions for look in part.looks}
+        return {look for e in self.entries.values() for part in e.parts for look in part.looks}
 
-    def absorb(self, other: Ledger) -> None:
-        """Take in another ledger. Neither order nor repetition changes the outcome."""
-        for class_id, entry in other.entries.items():
-            self.entries[class_id] = max(entry, self.entries.get(class_id, entry))
-        self.withdrawn |= other.withdrawn
-        self.contributions += other.contributions
-        self.settle()
+    def by_name(self) -> dict[str, list[str]]:
+        """Return the identifiers behind each name, with the names in alphabetical order.
 
-    def settle(self) -> None:
-        """Drop what is repeated, forgotten, undone or succeeded."""
-        lines: dict[str, dict[str, Contribution]] = defaultdict(dict)
-        for part in self.contributions:
-            if not self.entries[part.class_id].forgotten and self.withdrawn.isdisjoint(part.recent):
-                lines[part.origin].setdefault(part.id, part)
-        self.contributions = [
-            part
-            for _, line in sorted(lines.items())
-            for _, part in sorted(line.items())
-            if not any(other.succeeds(part) for other in line.values())
-        ]
-
-    def by_name(self) -> dict[str, list[Contribution]]:
-        """Return each class's contributions, with the names in alphabetical order."""
+        Classes that were taught under one name act as one. A class that a rename has brought to
+        another's name is kept apart, with a number after it.
+        """
         groups = defaultdict(list)
-        for part in self.contributions:
-            groups[self.entries[part.class_id].name].append(part)
-        return {name: groups[name] for name in sorted(groups, key=lambda n: (n.casefold(), n))}
+        for key, entry in self.entries.items():
+            if entry.parts:
+                groups[entry.name.text, entry.name.origin].append(key)
+        named, taken = {}, {text for text, _ in groups}
+        for text, origin in sorted(groups):
+            name = text
+            if name in named:
+                stem = text[: MAX_NAME_LENGTH - 10].rstrip()
+                numbered = (f"{stem} ({number})" for number in itertools.count(2))
+                taken.add(name := next(each for each in numbered if each not in taken))
+            named[name] = sorted(groups[text, origin])
+        return {name: named[name] for name in sorted(named, key=str.casefold)}
 
     def classes(self) -> list[ClassInfo]:
-        return [
-            ClassInfo(name, sum(p.frames for p in parts), sum(p.lessons for p in parts))
-            for name, parts in self.by_name().items()
-        ]
+        infos = []
+        for name, keys in self.by_name().items():
+            lessons, frames = totals(n for k in keys for n in self.entries[k].in_use().values())
+            infos.append(ClassInfo(name, frames, lessons))
+        return infos
+
+    def owners(self, looks: Set[str]) -> list[str]:
+        """Name the classes that have any of these looks."""
+        found = self.by_name().items() if looks else ()
+        return [n for n, keys in found if any(looks & {*self.entries[k].looks()} for k in keys)]

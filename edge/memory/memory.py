@@ -1,21 +1,31 @@
-"""Teach, rename, forget, merge and undo, each as one transaction on the file."""
+"""Teach, rename, forget, merge, undo and the rest, each as one transaction on the file."""
 
 import os
 import platform
 import secrets
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from edge.errors import EdgeError, UnknownClassError, suggestion
-from edge.memory.file import Document, Transaction, digest, transaction
-from edge.memory.history import UNDO_DEPTH, Change, renamed
-from edge.memory.ledger import REMEMBERED_LESSONS, Contribution, Ledger, Setup
+from edge.memory.document import Document
+from edge.memory.edit import Edit
+from edge.memory.file import Transaction, shrink, transaction
+from edge.memory.history import Binned, Effect, Step, now
+from edge.memory.ledger import Entry, Ledger, Setup, State
 from edge.memory.names import clean_name
+from edge.memory.notices import damage, notices
+from edge.memory.records import digest
 from edge.paths import default_memory
-from edge.results import ClassInfo
+from edge.results import ClassInfo, History
+
+if TYPE_CHECKING:
+    from edge.memory.looks import Look
 
 MAX_CLASSES = 10_000
 
@@ -26,23 +36,9 @@ class Taught:
 
     name: str
     frames: int
-    fold: Callable[[list[bytes]], list[bytes]]
-    """Turns the looks that this device has for the class into those it has after the lesson."""
+    looks: Sequence[Look]
     verb: str = "teaching"
     """Goes before the name when `undo` says what it took back."""
-
-
-@dataclass
-class _Edit:
-    file: Transaction
-    document: Document
-    looks: dict[str, bytes]
-    revision: str = ""
-    """Set once the edit is stored."""
-
-    @property
-    def ledger(self) -> Ledger:
-        return self.document.ledger
 
 
 class Memory:
@@ -76,6 +72,17 @@ class Memory:
         with transaction(self.path) as file:
             return file.document().ledger.classes()
 
+    def notices(self, *, thorough: bool = True) -> list[str]:
+        """Return what needs the user's attention. To be `thorough` is to read every look."""
+        with transaction(self.path) as file:
+            document = file.document()
+            suspects = document.ledger.looks() if thorough else document.damaged
+            return notices(document.ledger, file.lacks(suspects))
+
+    def history(self) -> History:
+        with transaction(self.path) as file:
+            return file.document().overview()
+
     def check_writable(self) -> None:
         """Fail before a lesson is given, where it could not be stored afterwards."""
         folder = next(parent for parent in self.path.parents if parent.exists())
@@ -88,81 +95,131 @@ class Memory:
 
     def create(self, setup: Setup) -> None:
         """Make the file, with no classes, unless it is there."""
-        with self._editing("", setup):
+        with self.editing("", setup):
             pass
 
     def teach(self, setup: Setup, lessons: Sequence[Taught]) -> None:
-        what = f'"{lessons[0].name}"' if len(lessons) == 1 else f"{len(lessons)} classes"
+        from edge.memory.lessons import add_lesson  # It loads NumPy.
+
+        named: dict[str, list[Taught]] = {}
+        for lesson in lessons:
+            named.setdefault(clean_name(lesson.name), []).append(lesson)
+        what = f'"{min(named)}"' if len(named) == 1 else f"{len(named)} classes"
         device = self.device
-        with self._editing(f"{lessons[0].verb} {what}", setup) as edit:
-            known = edit.ledger.by_name()
-            for lesson in lessons:
-                parts = known.setdefault(clean_name(lesson.name), [])
-                parts.insert(0, _contribute(edit, lesson, parts, device))
+        with self.editing(f"{lessons[0].verb} {what}", setup) as edit:
+            known, edit.effects = edit.document.ledger.by_name(), {}
+            for name, group in named.items():
+                counts = len(group), sum(lesson.frames for lesson in group)
+                looks = [look for lesson in group for look in lesson.looks]
+                key, added = add_lesson(edit, known.get(name, []), name, counts, looks, device)
+                edit.effects[key] = Effect((added,))
 
     def rename(self, old: str, new: str) -> None:
         old, new = clean_name(old), clean_name(new)
-        with self._editing(f'renaming "{old}" to "{new}"') as edit:
-            ids = _class_ids(edit.ledger, old)
-            if new != old and new in edit.ledger.by_name():
-                raise EdgeError(f'There is already a class "{new}". Choose another name.')
-            for key in ids:
-                edit.ledger.entries[key] = renamed(edit.ledger.entries[key], new)
+        with self.editing(f'renaming "{old}" to "{new}"') as edit:
+            known = edit.document.ledger.by_name()
+            ids = _class_ids(known, old)
+            name, origin = edit.entries[ids[0]].name, digest(old.encode())
+            if new != old and new in known:
+                if name.text != new:
+                    raise EdgeError(f'There is already a class "{new}". Choose another name.')
+                origin = edit.entries[known[new][0]].name.origin  # Namesakes, now made one.
+            if not old == new == name.text:
+                edit.rename(ids, new, origin)
 
     def forget(self, name: str) -> None:
         name = clean_name(name)
-        with self._editing(f'forgetting "{name}"') as edit:
-            for key in _class_ids(edit.ledger, name):
-                edit.ledger.entries[key] = renamed(edit.ledger.entries[key], "")
+        with self.editing(f'forgetting "{name}"') as edit:
+            edit.remove(_class_ids(edit.document.ledger.by_name(), name))
 
-    def merge(self, *paths: str | Path) -> None:
-        """Take in other memories. What this one already holds is not counted again."""
-        from edge.memory.incoming import check_ledger, check_looks  # It loads NumPy.
+    def restore(self, name: str) -> None:
+        """Bring back what was last removed under this name, by any device."""
+        name = clean_name(name)
+        with self.editing(f'restoring "{name}"') as edit:
+            ids = edit.document.ledger.by_name().get(name, [])
+            lingering = {key: left for key in ids if (left := edit.entries[key].lingering())}
+            for key, lessons in lingering.items():
+                edit.join(key, edit.marks(key, lessons, State.IN_USE, edit.stamp(ids)))
+            if not lingering:
+                edit.restore(_removals(edit.document, name)[-1])
 
-        ledgers, setup = [], self.setup
-        looks: dict[str, bytes] = {}
-        widths: dict[str, int] = {}
+    def purge(self, name: str | None = None) -> None:
+        """Erase what is in the bin under this name, or all of it. This cannot be undone."""
+        with self.editing("") as edit:
+            groups = [edit.document.bin]
+            if name is not None:
+                groups = _removals(edit.document, clean_name(name))
+            edit.purge([binned for group in groups for binned in group])
+            edit.changed = True
+        shrink(self.path)
+
+    def undo(self, change: str | None = None) -> str:
+        """Take back the latest change, and say what it was. Given an id, refuse any other."""
+        return self._reverse("undo", change)
+
+    def redo(self, change: str | None = None) -> str:
+        """Make the change last undone again, and say what it was. Given an id, refuse any other."""
+        return self._reverse("redo", change)
+
+    def merge(self, *paths: str | Path, setup: Setup | None = None) -> list[str]:
+        """Take in other memories, counting nothing twice. Return remarks for the user."""
+        from edge.memory.incoming import check_looks  # These load NumPy.
+        from edge.memory.merging import Offer, take
+
+        offers, widths = [], dict[str, int]()
         with self.reading() as file:
-            check_looks(map(file.look, file.document().ledger.looks()), widths)
+            document = file.document()
+            setup = setup or document.setup
+            check_looks(map(file.look, filter(file.holds, document.ledger.looks())), widths)
         for other in map(Memory, paths):
-            with transaction(other.path) as file:
-                document = file.document()
-                if document.setup is None:
+            with other.reading() as file:
+                if (theirs := file.document().setup) is None:
                     raise EdgeError(f"There is no memory at {other.path}.")
-                setup = setup or document.setup
-                other.check(document.setup, setup)
-                ledgers.append(check_ledger(document.ledger))
-                theirs = {key: file.look(key) for key in document.ledger.looks() - looks.keys()}
-                check_looks(theirs.values(), widths)
-                looks |= theirs
-        names = ", ".join(ascii(Path(path).name)[1:-1] for path in paths)
-        with self._editing(f"merging {names}", setup, merged=True) as edit:
-            edit.looks |= looks
-            for ledger in ledgers:
-                edit.ledger.absorb(ledger)
+                setup = setup or theirs
+                other.check(theirs, setup)
+                offers.append(Offer.read(file, widths))
+        description = f"merging {', '.join(ascii(Path(path).name)[1:-1] for path in paths)}"
+        with self.editing(description, setup) as edit:
+            return take(edit, offers, description)
 
-    def absorb(self, setup: Setup, ledger: Ledger, looks: Mapping[str, bytes]) -> tuple[str, str]:
+    def copy(self, path: str | Path) -> None:
+        """Write a new memory with the classes in use, and nothing of the bin or the history."""
+        if (target := Memory(path)).path.exists():
+            raise EdgeError(f"{target.path} already exists. Choose another file.")
+        with self.reading() as file:
+            document = file.document()
+            if document.setup is None:
+                raise self._absent()
+            ledger, entries = document.ledger, {}
+            for problem in damage(ledger, file.lacks(ledger.looks())):
+                raise EdgeError(problem)
+            for key, entry in ledger.entries.items():
+                if entry.lingering():
+                    raise EdgeError(" ".join(notices(Ledger({key: entry}), set())))
+                if entry.parts:
+                    kept = State.IN_USE, State.SEALED
+                    marks = {k: mark for k, mark in entry.marks.items() if mark.state in kept}
+                    entries[key] = replace(entry, marks=marks)
+            looks = {key: file.look(key) for key in ledger.looks()}
+        target.absorb(document.setup, entries, looks)
+
+    def absorb(
+        self,
+        setup: Setup,
+        entries: Mapping[str, Entry],
+        looks: Mapping[str, bytes],
+        damaged: set[str] | None = None,
+    ) -> tuple[str, str]:
         """Take in changes that other devices made, which are not this device's to undo.
 
-        Return the revisions just before and just after.
+        `damaged` are the looks known to need repair. Return the revisions before and after.
         """
-        with self._editing("", setup) as edit:
+        with self.editing("", setup) as edit:
             before = edit.file.revision()
-            edit.looks |= looks
-            edit.ledger.absorb(ledger)
+            edit.repair(looks, damaged or set())
+            for key, entry in entries.items():
+                edit.join(key, entry)
         return before, edit.revision
-
-    def undo(self) -> str:
-        """Take back the latest change, and say what it was."""
-        if self.exists:
-            with transaction(self.path, write=True) as file:
-                document = file.document()
-                if document.history:
-                    change = document.history.pop()
-                    change.revert(document.ledger)
-                    file.store(document, {})
-                    return change.description
-        raise EdgeError("There is nothing to undo.")
 
     def check(self, found: Setup | None, wanted: Setup | None) -> None:
         """Refuse to mix the features of two backbones."""
@@ -178,57 +235,58 @@ class Memory:
             yield file
 
     @contextmanager
-    def _editing(
-        self, description: str, setup: Setup | None = None, *, merged: bool = False
-    ) -> Iterator[_Edit]:
+    def editing(self, description: str, setup: Setup | None = None) -> Iterator[Edit]:
+        """Store the block's edit. With a description it can be undone."""
         if setup is None and not self.exists:
-            raise UnknownClassError(f"There is no memory at {self.path}. Teach something first.")
+            raise self._absent()
         with transaction(self.path, write=True) as file:
             document = file.document()
-            is_new = document.setup is None
+            edit = Edit(file, document)
             self.check(document.setup, setup)
-            document.setup = document.setup or setup
-            before, edit = document.ledger.copy(), _Edit(file, document, {})
+            if document.setup is None:
+                document.setup, edit.changed = setup, True
             yield edit
-            edit.ledger.settle()
-            if (count := len(edit.ledger.by_name())) > MAX_CLASSES:
+            grown = any(edit.entries[k].parts and not old.parts for k, old in edit.before.items())
+            many = grown and len(edit.entries) > MAX_CLASSES
+            if many and (count := len(document.ledger.by_name())) > MAX_CLASSES:
                 raise EdgeError(f"That would make {count} classes; the limit is {MAX_CLASSES}.")
-            change = Change.between(before, edit.ledger, description, merged)
-            if change and description:
-                document.history = [*document.history, change][-UNDO_DEPTH:]
-            if change or is_new:
-                file.store(document, edit.looks)
+            if description and (effects := edit.effects or edit.difference()):
+                document.record(Step(secrets.token_hex(8), description, now(), effects))
+            if edit.changed:
+                edit.store()
             edit.revision = file.revision()
 
+    def _reverse(self, verb: str, change: str | None) -> str:
+        if self.exists:
+            with self.editing("") as edit:
+                if step := edit.document.next_step(redo=verb == "redo"):
+                    if change not in (None, step.id):
+                        raise EdgeError(
+                            f"That is no longer the change to {verb}: {step.description} is."
+                        )
+                    sealed = any(
+                        edit.entries[key].mark(lesson).state == State.SEALED
+                        for key, effect in step.effects.items()
+                        for lesson in effect.added
+                    )
+                    edit.reverse(step)
+                    return step.description + ", but for lessons long since pooled" * sealed
+        raise EdgeError(f"There is nothing to {verb}.")
 
-def _class_ids(ledger: Ledger, name: str) -> set[str]:
-    known = ledger.by_name()
+    def _absent(self) -> EdgeError:
+        return UnknownClassError(f"There is no memory at {self.path}. Teach something first.")
+
+
+def _class_ids(known: dict[str, list[str]], name: str) -> list[str]:
     if name not in known:
         raise UnknownClassError(f'There is no class "{name}".{suggestion(name, known)}')
-    return {part.class_id for part in known[name]}
+    return known[name]
 
 
-def _contribute(
-    edit: _Edit, lesson: Taught, parts: Sequence[Contribution], device: str
-) -> Contribution:
-    """Add a lesson to this device's contribution. Other devices' are never touched."""
-    lesson_id = secrets.token_hex(8)
-    last = next((part for part in parts if part.device == device), None)
-    if last is None:
-        class_id = min((part.class_id for part in parts), default=lesson_id)
-        edit.ledger.entries.setdefault(class_id, renamed(None, clean_name(lesson.name)))
-        last = Contribution(class_id, device, lesson_id, (), 0, 0, ())
-    records = lesson.fold([edit.looks.get(key) or edit.file.look(key) for key in last.looks])
-    looks = {digest(record): record for record in records}
-    edit.looks |= looks
-    part = Contribution(
-        last.class_id,
-        device,
-        last.origin,
-        (*last.recent, lesson_id)[-REMEMBERED_LESSONS:],
-        last.lessons + 1,
-        last.frames + lesson.frames,
-        tuple(looks),
-    )
-    edit.ledger.contributions.append(part)
-    return part
+def _removals(document: Document, name: str) -> list[list[Binned]]:
+    """Return what is in the bin under a name, oldest first."""
+    removals = document.removals()
+    if groups := [group for (each, _), group in removals.items() if each == name]:
+        return groups
+    hint = suggestion(name, {each for each, _ in removals})
+    raise UnknownClassError(f'Nothing called "{name}" is in the bin.{hint}')

@@ -1,47 +1,82 @@
-"""The looks to judge by. What several devices taught a class is pooled as if one had taught it."""
+"""The looks to judge by. A class's lessons are pooled as they are read, whoever taught them."""
 
-from edge.memory.file import Transaction, digest
+from dataclasses import dataclass, field
+
+from edge.memory.file import Transaction
 from edge.memory.ledger import Ledger
-from edge.memory.looks import Look, fold
+from edge.memory.looks import Look, bounded
+from edge.memory.records import digest
 
 Sources = tuple[str, ...]
 """The stored looks of one class, in an order that is the same on every device."""
-Index = dict[Sources, list[str]]
+
+
+@dataclass(frozen=True)
+class Index:
+    """What one reading found out, so that the next works only on the classes that have changed."""
+
+    pooled: dict[Sources, list[str]] = field(default_factory=dict)
+    sound: set[str] = field(default_factory=set)
 
 
 class Pools:
-    """One reading of a memory. Pooled looks are never stored, and are known by digest like any."""
+    """One reading of a memory. Pooled looks are never stored, and are known by digest like any.
+
+    `widths` is as for `Look.checked`.
+    """
 
     def __init__(
-        self, file: Transaction, ledger: Ledger, widths: dict[str, int], earlier: Index
+        self,
+        file: Transaction,
+        ledger: Ledger,
+        widths: dict[str, int],
+        earlier: Index | None = None,
     ) -> None:
-        self._file, self._widths = file, widths
+        self._file, self._widths, earlier = file, widths, earlier or Index()
         self._made: dict[str, bytes] = {}
-        self.index: Index = {}
-        """Hand this to the next reading, which then pools only the classes that have changed."""
+        stored = ledger.looks()
+        self.damaged = file.lacks(stored - earlier.sound)
+        """Looks that are left out."""
+        self.index = Index({}, stored - self.damaged)
+        """Hand this to the next reading."""
         self.classes: dict[str, list[str]] = {}
-        for name, parts in ledger.by_name().items():
-            keys = [key for part in parts for key in part.looks]
-            if len(parts) > 1:
-                sources = tuple(sorted(keys))
-                keys = self.index[sources] = earlier.get(sources) or self._pool(sources)
-            self.classes[name] = keys
-        self._sources = {key: sources for sources, keys in self.index.items() for key in keys}
+        """The keys of each class's looks. A class with no sound look is left out."""
+        for name, class_ids in ledger.by_name().items():
+            parts = [part for key in class_ids for part in ledger.entries[key].parts]
+            if len(class_ids) > 1:
+                parts.sort(key=lambda part: part.order)
+            keys = [key for part in parts for key in part.looks if key not in self.damaged]
+            if keys and len(parts) > 1:
+                sources = tuple(keys)
+                if sources not in earlier.pooled:
+                    made = {digest(record): record for record in self._pool(sources)}
+                    self._made |= {key: made[key] for key in made.keys() - sources}
+                keys = self.index.pooled[sources] = earlier.pooled.get(sources) or list(made)
+            if keys:
+                self.classes[name] = keys
+        self._pooled = earlier.pooled | self.index.pooled
+        self._sources = {
+            key: sources
+            for pooled in (earlier.pooled, self.index.pooled)
+            for sources, keys in pooled.items()
+            for key in keys
+            if key not in stored
+        }
 
     def holds(self, key: str) -> bool:
         """Say whether a look that has gone out of use can still be read."""
-        return self._file.holds(key)
+        return self._file.holds(key) or not self._file.lacks(self._sources.get(key, [key]))
 
     def look(self, key: str) -> Look:
-        if key in self._sources and key not in self._made:
-            self._pool(self._sources[key])
+        if key in self._sources and key not in self._made and not self._file.holds(key):
+            sources = self._sources[key]
+            records = dict.fromkeys(self._pool(sources))
+            self._made |= zip(self._pooled[sources], records, strict=False)
         return self._read(self._made.get(key) or self._file.look(key))
 
-    def _pool(self, sources: Sources) -> list[str]:
-        records = fold([self._read(self._file.look(key)) for key in sources], [])
-        made = {digest(record): record for record in records}
-        self._made |= made
-        return list(made)
+    def _pool(self, sources: Sources) -> list[bytes]:
+        looks = bounded(self._read(self._file.look(key)) for key in sources)
+        return [look.encode() for look in looks]
 
     def _read(self, record: bytes) -> Look:
         return Look.decode(record).checked(self._widths)

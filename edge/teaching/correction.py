@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.errors import EdgeError
 from edge.focus import Sight
-from edge.memory.looks import CLIP, Look, bounded
+from edge.memory.looks import CLIP, Look, bounded, check_corrections
 from edge.results import Progress
 from edge.sources import as_picture
 from edge.teaching.samples import STRETCH, Sample, look_of
@@ -58,6 +58,7 @@ class Correction:
             look = look_of(CLIP, self._view, min(sample.scene_weight for sample in self._view))
             look = replace(look, corrected=self._stamp, reach=self._reach(look))
             self._looks, self._view = bounded([*self._looks, look]), []
+            check_corrections(self.name, self._looks)
         return self._looks
 
     def _reach(self, look: Look) -> float:

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -13,6 +14,30 @@ def test_rename_forget_and_undo(memory, run, known):
     assert run("classes").stdout == "tasse/à café  12 frames in 1 lesson\n"
     assert "bottle" in run("undo").stdout
     assert known() == {"bottle": 12, "tasse/à café": 12}
+
+
+def test_redo_history_restore_and_purge(memory, run, known, refused):
+    run("forget", "bottle")
+    run("undo")
+    assert run("history").stdout.splitlines()[0].endswith('forgetting "bottle" (undone)')
+    assert run("redo").stdout == 'Redid forgetting "bottle".\n'
+    assert run("history").stdout.endswith("bottle: 12 frames in 1 lesson\n")
+    found = json.loads(run("history", "--json").stdout)
+    assert (found["undo"], found["redo"]) == (found["changes"][0], None)
+    assert "Did you mean 'bottle'?" in refused("restore", "botle")
+    run("restore", "bottle")
+    assert known() == {"bottle": 12, "mug": 12}
+    run("forget", "bottle")
+    assert run("purge").stdout == "Erased 1 item from the bin.\n"
+    assert "in the bin" in refused("restore", "bottle")
+    assert b"bottle" not in memory.read_bytes()
+
+
+def test_a_copy_holds_nothing_that_was_removed(memory, run, refused, tmp_path):
+    run("forget", "bottle")
+    assert "Classes in it: 1" in run("copy", tmp_path / "shared.edge").stdout
+    assert b"bottle" not in (tmp_path / "shared.edge").read_bytes()
+    assert "already exists" in refused("copy", tmp_path / "shared.edge")
 
 
 def test_merging_twice_counts_nothing_twice(run, known, taught, tmp_path):

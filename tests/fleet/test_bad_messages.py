@@ -9,21 +9,20 @@ from edge.fleet import records
 from edge.fleet.link import MAX_PACKET_BYTES
 from edge.fleet.mirror import Mirror
 from edge.fleet.plan import Plan
-from edge.fleet.records import Key, Topics
+from edge.fleet.records import Topics, Version
 from edge.memory import Memory
-from edge.memory.file import digest
-from edge.memory.ledger import Contribution, Entry, Ledger
+from edge.memory.ledger import Entry, Name, Part
 from edge.memory.looks import Look
+from edge.memory.records import digest
 
 TOPICS, BACKBONE = Topics("workshop"), "resnet18.tv_in1k@128"
 
 
 def messages(look, identifier):
     """All that a device would send for a new class with this look."""
-    part = Contribution(identifier, "d" * 24, identifier, (identifier,), 1, 20, (digest(look),))
-    sent = records.as_records(Ledger({identifier: Entry(0, 1, "thing")}, [part]))
-    ledger = {TOPICS.of(key): records.encode(key, value, BACKBONE) for key, value in sent.items()}
-    return ledger | {TOPICS.looks + digest(look): look}
+    part = Part(1, "d" * 24, {identifier: (1, 20)}, (digest(look),))
+    record = records.encode(Version(identifier, Entry(Name(1, "thing"), (part,))), BACKBONE)
+    return {TOPICS.of(record): record, TOPICS.looks + digest(look): look}
 
 
 def spoiled(record):
@@ -42,7 +41,7 @@ def spoiled(record):
         yield replace(look, views={"object": replace(good, **change)}).encode()
     for change in (
         {"views": {"x": good}},
-        {"kind": "?"},
+        {"traits": {"bar": float("nan")}},
         {"scene_weight": 0.5},
         {"corrected": 2**60},
     ):
@@ -55,14 +54,17 @@ def test_bad_messages_are_refused_and_change_no_class(device, level, broker, unt
     good = a.learn("mug", 1)
     level(a)
     before, retained = contents(a), broker.retained()
-    name = next(topic for topic in retained if "/name/" in topic)
-    entry = json.loads(retained[name])
-    bad = [
-        (name, payload) for payload in (b"{", b"\xff", b"[" * 7000, b" " * 9000 + retained[name])
-    ]
-    for change in ({"stamp": 2**62 - 1}, {"name": "a\x1b"}, {"name": "x" * 201}, {"generation": 1}):
-        bad.append((name, json.dumps(entry | {"name": entry["name"] | change})))
-    bad += [(name + "/more", retained[name]), (name.replace("/name/", "/lesson/"), retained[name])]
+    name = next(topic for topic in retained if b'"mug"' in retained[topic])
+    record = json.loads(retained[name])
+    payloads = [b"{", b"\xff", b"[" * 7000, b" " * records.MAX_RECORD_BYTES + retained[name]]
+    for change in (
+        *({"name": each} for each in ([2**62 - 1, "x"], [1, "a\x1b"], [1, "x" * 201], [1, ""])),
+        {"marks": {"?": [0, 1, 0]}},
+        {"marks": {"0" * 16: [0, 9, 0]}},
+    ):
+        payloads.append(json.dumps(record | {"entry": record["entry"] | change}).encode())
+    bad = [(TOPICS.of(payload), payload) for payload in payloads]
+    bad += [(name + "/more", retained[name]), (name, retained[name].replace(b"mug", b"bug"))]
     looks = list(spoiled(good))
     with broker.spy("nothing") as (client, _):
         for topic, payload in [*bad, (name, bytes(MAX_PACKET_BYTES))]:
@@ -87,12 +89,13 @@ def test_fuzzed_messages_are_refused_or_sound(seed, tmp_path, teach_features, mu
     for _ in range(500):
         look = mutate(good, msgspec.msgpack, rng)
         mirror.expect([digest(look)])
-        for topic, payload in messages(look, "a" * 16).items():
-            mirror.receive(
-                topic, payload if payload is look else mutate(payload, msgspec.json, rng)
-            )
-        plan = Plan.between(Ledger(), mirror.records())
-        assert msgspec.json.decode(msgspec.json.encode(plan.news), type=Ledger) == plan.news
+        record, _ = messages(look, "a" * 16).values()
+        record = mutate(record, msgspec.json, rng)
+        mirror.receive(TOPICS.of(record), record)
+        mirror.receive(TOPICS.looks + digest(look), look)
+        for entry in Plan.between({}, mirror.versions()).wanted.values():
+            assert msgspec.json.decode(msgspec.json.encode(entry), type=Entry) == entry
+        mirror.receive(TOPICS.of(record), b"")
         for record in mirror.looks().values():
             kept += 1
             assert np.abs(Look.decode(record).views["object"].centre).max() < 2
@@ -101,5 +104,5 @@ def test_fuzzed_messages_are_refused_or_sound(seed, tmp_path, teach_features, mu
 
 
 def test_a_name_is_one_topic_level_with_no_wildcard():
-    topic = Topics("a/b+#$ é").of(Key("name", "0" * 16))
+    topic = Topics("a/b+#$ é").of(b"")
     assert topic.split("/")[2] == "a%2Fb%2B%23%24%20%C3%A9"

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import zlib
 
 import numpy as np
 import pytest
@@ -56,7 +57,8 @@ def test_a_forgotten_class_leaves_the_broker_and_does_not_come_back(device, leve
     level(a, c)
     a.forget("hidden")
     level(a, c)
-    assert [json.loads(m)["name"]["name"] for m in broker.retained().values()] == [""]
+    left = b"".join(broker.retained().values())
+    assert not any(trace in left for trace in (look, b"secret", b"hidden"))
 
     c.undo()  # its rename
     b.rename("secret", "later")
@@ -135,9 +137,82 @@ def test_any_history_with_outages_ends_the_same_everywhere(device, level, broker
     assert level(*devices, device().join())["last"] == 20
 
 
-def test_another_backbone_is_ignored_by_name(device, level, until):
-    a, b = device().join(), device("resnet18@64").join()
+def test_a_newcomer_with_another_backbone_is_the_one_blamed(device, level, broker, monkeypatch):
+    a, laptop = device().join(), device("resnet18@64")
     a.learn("mug", 1)
-    b.learn("pen", 2)
-    assert "resnet18.tv_in1k@64" in until(lambda: a.fleet.problem)
-    assert (level(a), level(b)) == ({"mug": 20}, {"pen": 20})
+    level(a)
+    before = broker.retained()
+    monkeypatch.setattr("time.time_ns", lambda: 0)
+    for seed in range(3):
+        laptop.learn(f"part {seed}", seed)
+    with pytest.raises(EdgeError, match=r"fleet uses backbone .*@128.*taught with .*@64"):
+        laptop.join().fleet.wait(60)
+    assert (level(a), a.fleet.problem, broker.retained()) == ({"mug": 20}, None, before)
+
+
+def test_a_fleet_keeps_its_backbone_when_a_newcomer_is_first_to_an_empty_broker(
+    device, level, broker, until
+):
+    a, laptop = device().join(), device("resnet18@64")
+    a.learn("mug", 1)
+    level(a)
+    a.leave()
+    broker.start()
+    laptop.learn("pen", 2)
+    level(laptop.join())
+    assert (level(a.join()), a.fleet.problem) == ({"mug": 20}, None)
+    assert "fleet uses backbone" in until(lambda: laptop.fleet.problem)
+
+
+def test_any_device_restores_and_a_purge_reaches_all(device, level):
+    a, b = device().join(), device().join()
+    look = a.learn("secret", 1)
+    level(a, b)
+    b.forget("secret")
+    assert level(a, b) == {}
+    a.restore("secret")
+    assert level(a, b) == {"secret": 20}
+    a.forget("secret")
+    level(a, b)
+    b.leave()
+    a.purge()
+    level(a, b.join())
+    for data in (a.path.read_bytes(), b.path.read_bytes()):
+        assert look[-200:-160] not in data
+        assert b"secret" not in data
+
+
+def test_a_damaged_class_is_repaired_or_named(device, level, damage, broker):
+    a, b = device().join(), device().join()
+    shared = a.learn("mug", 1)
+    level(a, b)
+    a.leave()
+    broker.start()
+    damage(a, shared)
+    damage(a, a.learn("pen", 2))
+    a.learn("box", 3)
+    level(b)
+    a.join().fleet.wait(60)
+    assert [a.fleet.problem] == a.notices()
+    assert '"pen" is damaged' in a.fleet.problem
+    a.forget("pen")
+    assert (level(a, b), a.fleet.problem) == ({"box": 20, "mug": 20}, None)
+
+
+def test_each_record_of_protocol_1_is_ignored_and_answered(device, level, broker, until, caplog):
+    """A device on protocol 1 says to upgrade once it finds as many records of another."""
+    a = device().join()
+    level(a)
+    old = {
+        "protocol": 1,
+        "backbone": a.backbone,
+        "name": {"generation": 0, "stamp": 1, "name": "x"},
+    }
+    with broker.spy() as (client, heard):
+        for key in ("a" * 16, "b" * 16):
+            topic = f"edge-learn/fleets/workshop/ledger/{zlib.crc32(key.encode()) % 64}/name/{key}"
+            client.publish(topic, json.dumps(old), 1, retain=True)
+        until(lambda: len(heard) == 4)
+    assert sorted(json.loads(payload)["protocol"] for _, payload in heard) == [1, 1, 2, 2]
+    assert (level(a), a.fleet.problem) == ({}, None)
+    assert "Upgrade edge-learn on that device" in caplog.text

@@ -73,7 +73,7 @@ def probed(memory, ranker):
     judge = Judge("ncm", 0)
     judge.ranker = ranker
     with memory.reading() as file:
-        pools = Pools(file, file.document().ledger, {}, {})
+        pools = Pools(file, file.document().ledger, {})
         judge.update(pools)
         mains = {n: pools.look(key).views["object"] for n, key in enumerate(judge.keys)}
     return probe(judge, mains)

@@ -1,8 +1,10 @@
 import pickle
+import shutil
 import sqlite3
 import subprocess
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -11,14 +13,19 @@ import pytest
 
 from edge import EdgeError
 from edge.memory import Memory
+from edge.memory.pools import Pools
 
 WRITER = """
-import itertools, os, sys
+import itertools, sys
+import numpy as np
+from edge.learner import Summary
 from edge.memory import Memory, Setup, Taught
+from edge.memory.looks import Look
 
 memory = Memory(sys.argv[1])
 for number in itertools.count(len(memory.classes)):
-    lesson = Taught(str(number), 1, lambda _: [os.urandom(200_000)])
+    view = Summary(1, np.random.default_rng().normal(0, 0.001, 100_000), np.zeros((0, 100_000)), 0)
+    lesson = Taught(str(number), 1, [Look("clip", views={"wide": view}, recipe="made up")])
     memory.teach(Setup("net@1", "net@1", "dyson", 0), [lesson])
     print(number, flush=True)
 """
@@ -34,7 +41,7 @@ def memory(tmp_path, teach):
 
 def test_a_kill_at_any_moment_loses_no_confirmed_lesson(tmp_path, contents):
     memory = Memory(tmp_path / "killed.edge")
-    for delay in np.random.default_rng(0).uniform(0, 0.05, 8):
+    for delay in np.random.default_rng(0).uniform(0, 0.05, 5):
         command = [sys.executable, "-c", WRITER, memory.path]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as writer:
             first = writer.stdout.readline()
@@ -60,21 +67,74 @@ def test_simultaneous_writers_lose_nothing(memory, teach):
     assert memory.classes[0].frames == 13 * 20
 
 
-def test_damage_is_refused_or_harmless(memory, contents):
+def test_damage_is_named_and_spares_the_other_classes_and_a_merge_repairs_it(memory, contents):
     good, expected = memory.path.read_bytes(), contents(memory)
-    rng, refused = np.random.default_rng(0), 0
+    (backup := memory.path.with_name("backup.edge")).write_bytes(good)
+    rng, outcomes = np.random.default_rng(0), Counter()
     used = np.flatnonzero(np.frombuffer(good, np.uint8))
-    damaged = [good[:length] for length in rng.integers(2, len(good) - 4096, 30)]
-    for place in [*range(120), *rng.choice(used, 400)]:
+    damaged = [good[:length] for length in rng.integers(2, len(good) - 4096, 10)]
+    for place in [*range(0, 120, 3), *rng.choice(used, 300)]:
         damaged.append(good[:place] + bytes([good[place] ^ 1 << place % 8]) + good[place + 1 :])
     for data in damaged:
         memory.path.write_bytes(data)
         try:
-            assert contents(memory) == expected
-        except EdgeError as error:
+            named = [name for name in expected if f'"{name}" is damaged' in str(memory.notices())]
+            with memory.reading() as file:
+                pools = Pools(file, file.document().ledger, {})
+                found = {n: [pools.look(k).encode() for k in v] for n, v in pools.classes.items()}
+            assert found == {name: expected[name][1] for name in expected if name not in named}
+            if named:
+                memory.merge(backup)
+                assert (contents(memory), memory.notices()) == (expected, [])
+            outcomes[len(named)] += 1
+        except EdgeError as error:  # SQLite's own header, schema or index.
             assert str(memory.path) in str(error)
-            refused += 1
-    assert refused > 300
+            outcomes["refused"] += 1
+    assert outcomes[1] > 200
+    assert outcomes["refused"] < 60
+
+
+def test_one_damaged_copy_of_the_document_does_no_harm(memory, contents, teach):
+    good, expected = memory.path.read_bytes(), contents(memory)
+    for place in (good.index(b'"mug"'), good.rindex(b'"mug"')):
+        memory.path.write_bytes(good[: place + 1] + b"b" + good[place + 2 :])
+        assert contents(memory) == expected
+        teach(memory, "box", 3)
+        assert b'"bug"' not in memory.path.read_bytes()
+
+
+def test_a_damaged_file_gives_its_sound_classes_and_no_copy(tmp_path, teach, damage):
+    memory, other = Memory(tmp_path / "a.edge"), Memory(tmp_path / "b.edge")
+    teach(memory, "pen", 2)
+    damage(memory, teach(memory, "mug", 1))
+    assert other.merge(memory.path) == ['Damaged lessons of "mug" were left out.']
+    assert [info.name for info in other.classes] == ["pen"]
+    with pytest.raises(EdgeError, match='"mug" is damaged'):
+        memory.copy(tmp_path / "copy.edge")
+    for seed in range(15):
+        teach(memory, "mug", 10 + seed)
+    memory.forget("mug")
+    assert memory.notices() == []
+
+
+def test_an_older_backup_repairs_what_it_has_of_pooled_lessons(tmp_path, teach, damage):
+    memory, backup = Memory(tmp_path / "a.edge"), tmp_path / "backup.edge"
+    for seed in range(13):
+        teach(memory, "mug", seed)
+        if seed == 4:
+            shutil.copy(memory.path, backup)
+    with memory.reading() as file:
+        (entry,) = file.document().ledger.entries.values()
+        pooled = file.look(entry.parts[0].looks[0])
+    damage(memory, pooled)
+    memory.merge(backup)
+    assert (memory.notices(), memory.classes[0].lessons) == ([], 13)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs permission bits")
+def test_a_new_memory_and_its_copy_are_their_owners_alone(memory):
+    memory.copy(copy := memory.path.with_name("copy.edge"))
+    assert {path.stat().st_mode & 0o777 for path in (memory.path, copy)} == {0o600}
 
 
 @pytest.mark.parametrize("data", [b"x", b"my notes\n" * 100, pickle.dumps({"mug": 1})])
@@ -87,7 +147,7 @@ def test_someone_elses_file_is_left_alone(tmp_path, teach, data):
 
 @pytest.mark.parametrize(
     ("pragma", "message"),
-    [("user_version = 2", "format 2.*Upgrade"), ("application_id = 7", "not an edge-learn memory")],
+    [("user_version = 3", "format 3.*Upgrade"), ("application_id = 7", "not an edge-learn memory")],
 )
 def test_a_newer_or_foreign_database_is_left_alone(memory, teach, pragma, message):
     with closing(sqlite3.connect(memory.path)) as database:

@@ -10,7 +10,7 @@ import pytest
 from edge import EdgeError
 from edge.health import examine
 from edge.memory import Memory
-from edge.memory.file import digest
+from edge.memory.records import digest
 
 
 def rewrite(path, mutate, rng):
@@ -46,7 +46,11 @@ def test_a_crafted_memory_is_refused_or_works_and_spoils_no_other(tmp_path, teac
         lambda: examine(crafted.path),
         lambda: teach(crafted, "mug", 0, frames=3, width=8),
         lambda: crafted.forget("pencil"),
+        lambda: crafted.restore("mug"),
+        crafted.history,
         *[crafted.undo] * 4,
+        crafted.redo,
+        crafted.purge,
     ]
     for _ in range(50):
         for memory, original in originals.items():

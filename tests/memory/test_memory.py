@@ -1,24 +1,15 @@
 import itertools
 import shutil
 
+import msgspec
 import numpy as np
 import pytest
 
 from edge import EdgeError
 from edge.errors import UnknownClassError
-from edge.learner import Summary
 from edge.memory import Memory, Setup, clean_name
-from edge.memory.looks import CLIP, MAX_LOOKS, Look, bounded
-
-
-@pytest.fixture
-def a(tmp_path):
-    return Memory(tmp_path / "a.edge")
-
-
-@pytest.fixture
-def b(tmp_path):
-    return Memory(tmp_path / "b.edge")
+from edge.memory.looks import MAX_LOOKS
+from edge.memory.pools import Pools
 
 
 def frames(memory):
@@ -41,14 +32,32 @@ def test_lessons_add_up_in_one_file(a, teach):
     assert list(a.path.parent.iterdir()) == [a.path]
 
 
-def test_a_class_stops_growing(a, teach, contents):
+def test_a_class_stops_growing(a, teach, monkeypatch):
+    monkeypatch.setattr("edge.memory.lessons.MAX_LISTED", 8)
+    monkeypatch.setattr("edge.memory.ledger.MAX_MARKS", 20)
+    monkeypatch.setattr("edge.memory.document.BIN_SIZE", 3)
     sizes = []
     for seed in range(160):
-        teach(a, "mug", seed)
-        sizes.append(a.path.stat().st_size)
-    assert sizes[-1] <= sizes[79] * 1.1
-    assert frames(a) == {"mug": 3200}
-    assert len(contents(a)["mug"][1]) == MAX_LOOKS
+        teach(a, "mug", seed, width=24)
+        if seed % 5 == 0:
+            a.undo()
+        with a.reading() as file:
+            document = file.document()
+        sizes.append((len(msgspec.json.encode(document)), len(document.looks())))
+    assert (np.max(sizes[120:], axis=0) <= np.max(sizes[40:80], axis=0) * 1.05).all()
+    assert frames(a) == {"mug": 128 * 20}
+    with a.reading() as file:
+        assert len(Pools(file, document.ledger, {}).classes["mug"]) == MAX_LOOKS
+
+
+def test_a_class_stops_growing_however_many_devices_teach_it(a, teach, monkeypatch):
+    monkeypatch.setattr("edge.memory.lessons.MAX_PARTS", 12)
+    for seed in range(20):
+        monkeypatch.setattr("platform.node", f"container {seed}".__str__)
+        teach(a, "mug", seed, width=24)
+    with a.reading() as file:
+        assert [len(each.parts) for each in file.document().ledger.entries.values()] == [12]
+    assert frames(a) == {"mug": 400}
 
 
 def test_rename_keeps_the_looks_and_refuses_a_taken_name(a, teach, contents):
@@ -61,17 +70,6 @@ def test_rename_keeps_the_looks_and_refuses_a_taken_name(a, teach, contents):
         a.rename("cup", "pen")
     with pytest.raises(UnknownClassError, match="Did you mean 'cup'"):
         a.rename("cups", "bowl")
-
-
-def test_a_forgotten_class_leaves_the_file_once_undo_lets_go(a, teach):
-    numbers = teach(a, "secret", 99)[100:140]
-    teach(a, "pen", 2)
-    a.forget("secret")
-    assert numbers in a.path.read_bytes()
-    for seed in range(10):
-        teach(a, "pen", seed)
-    assert numbers not in a.path.read_bytes()
-    assert b"secret" not in a.path.read_bytes()
 
 
 def test_undo_takes_back_ten_changes_of_every_kind(a, b, teach, contents):
@@ -93,10 +91,18 @@ def test_undo_takes_back_ten_changes_of_every_kind(a, b, teach, contents):
     for change in changes:
         states.append(contents(a))
         change()
+    last = contents(a)
     for state in reversed(states):
         Memory(a.path).undo()
         assert contents(a) == state
     with pytest.raises(EdgeError, match="nothing to undo"):
+        a.undo()
+    for state in [*states[1:], last]:
+        a.redo()
+        assert contents(a) == state
+    with pytest.raises(EdgeError, match="nothing to redo"):
+        a.redo()
+    for _ in changes:
         a.undo()
     a.merge(b.path)
     assert frames(a) == {"box": 20, "first": 20}
@@ -191,11 +197,3 @@ def test_a_name_has_one_spelling(typed):
 def test_a_bad_name_is_refused(typed):
     with pytest.raises(EdgeError, match="name"):
         clean_name(typed)
-
-
-def test_a_class_keeps_its_latest_corrections_apart_and_pools_the_older():
-    rows = np.eye(40, dtype=np.float32)
-    looks = [Look(CLIP, 0, 1, {"object": Summary.of(rows[[n]])}, n + 1, 1.0) for n in range(40)]
-    kept = bounded(reversed(looks))
-    assert [look.corrected for look in kept] == [0] * MAX_LOOKS + [*range(25, 41)]
-    assert sum(look.views["object"].count for look in kept) == 40

@@ -30,5 +30,6 @@ def knows_two(shared):
 @pytest.fixture
 def blank(knows_two, path):
     path.unlink()
+    knows_two.save()
     knows_two.refresh()
     return knows_two

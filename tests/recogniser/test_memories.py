@@ -62,6 +62,28 @@ def test_a_memory_of_each_released_format_still_answers(blank, path, stored):
         assert blank.predict(show(name, AWAY)).label == name
 
 
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_a_memory_that_vanishes_is_missed_and_still_answers(knows_two, path, spoil):
+    good = path.read_bytes()
+    spoil(path)
+    for use in (knows_two.refresh, lambda: knows_two.teach("ball", show("ball"))):
+        with pytest.raises(EdgeError, match="deleted or emptied"):
+            use()
+    assert knows_two.predict(show("mug")).label == "mug"
+    path.write_bytes(good)
+    knows_two.refresh()
+
+
+def test_a_damaged_class_is_named_and_the_others_answer(knows_two, path, contents, damage):
+    shutil.copy(path, backup := path.with_name("backup.edge"))
+    damage(knows_two.memory, contents(knows_two.memory)["mug"][1][0])
+    opened = Recogniser(path)
+    assert [opened.predict(show(name)).label for name in ("mug", "bottle")] == [None, "bottle"]
+    assert ['"mug" is damaged' in notice for notice in opened.notices] == [True]
+    opened.merge(backup)
+    assert (opened.predict(show("mug")).label, opened.notices) == ("mug", [])
+
+
 def test_merged_devices_answer_as_one_that_was_taught_everything(blank, tmp_path):
     lessons = [("mug", clip("mug")[:7]), ("mug", clip("mug")[3:]), ("bottle", clip("bottle")[:5])]
     devices = [Recogniser(tmp_path / f"{number}.edge") for number in range(2)]
