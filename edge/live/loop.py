@@ -3,7 +3,6 @@
 import collections
 import logging
 import platform
-import secrets
 import threading
 import time
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -14,11 +13,12 @@ from edge.events import Event, Journal, Presence
 from edge.fleet import Announcer, Fleet
 from edge.live.browser import BrowserCamera
 from edge.live.errors import NotNowError
+from edge.live.known import Known
 from edge.live.lessons import LiveLesson
 from edge.live.tally import Tally
 from edge.memory import clean_name
 from edge.recogniser import Recogniser
-from edge.results import ClassInfo, Prediction
+from edge.results import Prediction
 from edge.sources import Camera, Frame
 
 log = logging.getLogger(__name__)
@@ -62,8 +62,7 @@ class Live:
         self.presence, self.tally = Presence(), Tally()
         self._announcer = announcer
         self._runtime = recogniser.describe()
-        self._classes: dict[str, ClassInfo] = {}
-        self._revision = ""
+        self._known = Known()
         self._lessons: collections.deque[LiveLesson] = collections.deque(maxlen=32)
         self._seen: tuple[Prediction, Frame | None] = Prediction(), None
         self._beat, self._lost = time.monotonic(), False
@@ -96,17 +95,21 @@ class Live:
 
     def state(self) -> dict[str, Any]:
         lesson = self._lessons[-1].describe() if self._lessons else None
-        (prediction, frame), classes, lost = self._seen, self._classes, self.camera.lost
+        (prediction, frame), known, lost = self._seen, self._known, self.camera.lost
         named = {prediction.label, prediction.best, *(name for name, _ in prediction.ranking)}
-        if lost or not named - {None} <= classes.keys():
+        if lost or not named - {None} <= known.classes.keys():
             prediction = Prediction()  # never a stale name
         return {
             "frames": self.tally.frames,
             "frames_carried": self.tally.carried,
             "fps": 0 if lost else self.tally.rate,
             **describe(prediction, frame),
-            "classes": [vars(info) for info in classes.values()],
-            "revision": self._revision,
+            "classes": [vars(info) for info in known.classes.values()],
+            "undo": known.history.undo and vars(known.history.undo),
+            "redo": known.history.redo and vars(known.history.redo),
+            "removed": [vars(removal) for removal in known.history.removed],
+            "notices": known.notices,
+            "revision": known.revision,
             "lesson": lesson,
             "caution": self.recogniser.caution,
             "camera": {
@@ -153,9 +156,7 @@ class Live:
     def note_classes(self) -> None:
         """Call after changing the memory. `state` reads a copy, so as never to wait on a frame."""
         with self._lock:
-            classes = {info.name: info for info in self.recogniser.classes}
-            if classes != self._classes:
-                self._classes, self._revision = classes, secrets.token_hex(6)
+            self._known = self._known.updated(self.recogniser)
 
     def _broker(self) -> dict[str, Any] | None:
         links = [link for link in (self.fleet, self._announcer) if link]
@@ -237,5 +238,5 @@ class Live:
         else:
             self._problem = None
         self.note_classes()
-        for name in self.tally.appearances.keys() - self._classes.keys():
+        for name in self.tally.appearances.keys() - self._known.classes.keys():
             del self.tally.appearances[name]

@@ -39,11 +39,6 @@ class Finish(Body):
     frames: Frames = 1
 
 
-class Rename(Body):
-    old: str
-    new: str
-
-
 class Caution(Body):
     caution: Annotated[float, Field(ge=0, le=1)]
 
@@ -99,10 +94,6 @@ def lesson_routes(live: Live) -> APIRouter:
 def other_routes(live: Live) -> APIRouter:
     routes = APIRouter(prefix="/api")
 
-    def changed(**extra: str) -> Json:
-        live.note_classes()
-        return {**extra, "classes": live.state()["classes"]}
-
     @routes.get("/state")
     async def state() -> Response:
         """What is in view, what is known, and the latest lesson."""
@@ -113,20 +104,6 @@ def other_routes(live: Live) -> APIRouter:
         """Say what the object in view really is. Answers once that is on disk."""
         start = partial(live.start_lesson, body.name, body.frames, held=False, correction=True)
         return await _stored(await anyio.to_thread.run_sync(start))
-
-    @routes.post("/rename")
-    def rename(body: Rename) -> Json:
-        live.rename(body.old, body.new)
-        return changed()
-
-    @routes.post("/forget")
-    def forget(body: Named) -> Json:
-        live.recogniser.forget(body.name)
-        return changed()
-
-    @routes.post("/undo")
-    def undo() -> Json:
-        return changed(undone=live.recogniser.undo())
 
     @routes.post("/caution")
     def set_caution(body: Caution) -> Caution:

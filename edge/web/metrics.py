@@ -29,6 +29,7 @@ class _Readings(Collector):
             "classes": ("Classes known.", len(state["classes"])),
             "camera_up": ("Whether frames are coming.", not live.camera.lost),
             "memory_readable": ("Whether the memory file can be read.", not state["problem"]),
+            "memory_notices": ("Matters such as a damaged class.", len(state["notices"])),
             "viewers": ("Clients watching the video.", self._video.clients),
             "threads": ("Python threads.", threading.active_count()),
         }

@@ -33,14 +33,15 @@ def monitoring_routes(live: Live, video: Stream, events: Stream) -> APIRouter:
 
     @routes.get("/healthz", responses={503: {"description": "Recognition is not working."}})
     async def alive() -> Response:
-        """Whether recognition works. Trouble with the broker is listed, and fails nothing."""
+        """Whether recognition works. A damaged class or a lost broker only degrades it."""
         state = live.state()
         faults = [
             "Recognition has stalled." * (live.silence > STALLED_SECONDS),
             "The camera is lost." * state["camera"]["lost"],
             state["problem"],
         ]
-        problems = list(filter(None, [*faults, state["broker"] and state["broker"]["problem"]]))
+        lesser = [*state["notices"], state["broker"] and state["broker"]["problem"]]
+        problems = list(filter(None, [*faults, *lesser]))
         status = "failing" if any(faults) else "degraded" if problems else "ok"
         return JSONResponse({"status": status, "problems": problems}, 503 if any(faults) else 200)
 

@@ -16,6 +16,7 @@ from starlette.exceptions import HTTPException
 from edge.errors import EdgeError, UnknownClassError
 from edge.live import Live, NotNowError
 from edge.web.api import lesson_routes, other_routes
+from edge.web.changes import change_routes
 from edge.web.connection import Connection
 from edge.web.guard import Guard, refusal
 from edge.web.listener import Listener
@@ -69,6 +70,7 @@ def _app(live: Live, video: Video, events: Events) -> FastAPI:
     )
     app.include_router(lesson_routes(live))
     app.include_router(other_routes(live))
+    app.include_router(change_routes(live))
     app.include_router(picture_routes(live))
     app.include_router(monitoring_routes(live, video, events))
     static = StaticFiles(directory=Path(__file__).parent / "static")

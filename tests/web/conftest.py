@@ -55,6 +55,8 @@ def live(running, until):
         live.find_lesson(lesson["id"]).ended.wait()
     for known in live.recogniser.classes:
         live.recogniser.forget(known.name)
+    if live.recogniser.memory.exists:
+        live.recogniser.purge()
     live.recogniser.caution = 0.5
     live.note_classes()
 

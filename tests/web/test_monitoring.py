@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -76,6 +77,13 @@ def test_the_health_endpoint_fails_while_the_camera_or_the_memory_does(
     memory.write_bytes(b"damaged")
     assert "not an edge-learn memory" in until(lambda: client.get("/healthz").json()["problems"])[0]
     until(lambda: client.get("/api/state").json()["label"] == "mug")  # the last good state
+    for spoil in (partial(memory.write_bytes, b""), memory.unlink):
+        memory.write_bytes(good)
+        until(lambda: client.get("/healthz").status_code == 200)
+        spoil()
+        until(lambda: "deleted or emptied" in client.get("/healthz").text)
+        assert client.get("/healthz").status_code == 503
+        assert client.get("/api/state").json()["classes"][0]["name"] == "mug"
     memory.write_bytes(good)
     until(lambda: client.get("/healthz").status_code == 200)
 

@@ -212,6 +212,7 @@ def test_a_second_tap_on_save_forgets_nothing(page, teach, live):
     teach("mug")
     page.get_by_role("button", name="Rename apple").tap()
     page.keyboard.type("zebra")
+    page.get_by_label("Save").scroll_into_view_if_needed()
     save = centre(page, "[aria-label=Save]")
     page.touchscreen.tap(**save)
     expect(page.locator("#classes bdi")).to_have_text(["mug", "zebra"])

@@ -62,7 +62,11 @@ function makeRow(name) {
   }
 
   editing(false);
-  rename.addEventListener("click", () => (input.hidden ? editing(true) : save()));
+  rename.addEventListener("click", (event) => {
+    const doubleClicked = event.detail > 1 && input.value === name;
+    if (input.hidden || doubleClicked) editing(true);
+    else save();
+  });
   forget.addEventListener("click", () => (input.hidden ? edit("forget", { name }, () => `Forgot “${name}”.`) : editing(false)));
   input.addEventListener("input", () => {
     const near = nearName(input.value, name);

@@ -31,10 +31,6 @@ function setBusy(now) {
   card.ariaDisabled = now ? "true" : null;
 }
 
-card.addEventListener(
-  "click",
-  (event) => (busy || event.detail > 1) && event.target.closest("button") && event.stopPropagation(),
-  { capture: true },
-);
+card.addEventListener("click", (event) => busy && event.stopPropagation(), { capture: true });
 // A held Enter would press a button again and again.
 card.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());

@@ -44,7 +44,7 @@ function show(state) {
   for (const part of [showCamera, showView, showLesson, showTeaching, showClasses, showHistory]) part(state);
   if (performance.now() - cautionMoved > RETRY_MS) caution.value = state.caution;
   const fleet = state.broker?.fleet && state.broker.connected ? ` · in the fleet “${state.broker.fleet}”` : "";
-  const problems = [...new Set([state.problem, state.broker?.problem])].filter(Boolean);
+  const problems = [...new Set([state.problem, ...state.notices, state.broker?.problem])].filter(Boolean);
   setText(byId("runtime"), `Running ${state.runtime}${fleet}`);
   setLines(byId("problem"), problems);
   byId("problem").hidden = !problems.length;
