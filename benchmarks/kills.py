@@ -1,20 +1,25 @@
 """Kill a process that is teaching, again and again, and check the memory after each kill.
 
-    python benchmarks/kills.py [--kills 1000] [--commands 20]
+    python benchmarks/kills.py [--kills 1000] [--upgrades 200] [--commands 20]
 
 The quick kills hit a forked process that does nothing but store real lessons, so most land inside a
-transaction. The others hit the whole `edge-learn teach` command, around the time that it stores.
+transaction. Some of them are aimed at its first write to a memory of format 1, which upgrades the
+file. The others hit the whole `edge-learn teach` command, around the time that it stores.
 """
 
 import argparse
 import itertools
 import os
 import random
+import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +28,8 @@ from PIL import Image
 from edge import Recogniser
 from edge.memory import Memory, Taught
 from edge.sources.demo import Scene
+
+FORMAT_1 = Path(__file__).parents[1] / "tests/memory/formats/photos/1.edge"
 
 
 def lessons_in(memory):
@@ -34,7 +41,7 @@ def lessons_in(memory):
     return sum(info.lessons for info in document.ledger.classes())
 
 
-def store_until_killed(memory, looks, rng):
+def store_until_killed(memory, looks, rng, longest=0.08):
     """Return how many lessons the child confirmed."""
     reading, writing = os.pipe()
     first, setup = rng.randrange(20), memory.setup
@@ -47,7 +54,7 @@ def store_until_killed(memory, looks, rng):
         finally:
             os._exit(1)
     os.close(writing)
-    time.sleep(rng.uniform(0, 0.08))
+    time.sleep(rng.uniform(0, longest))
     os.kill(child, signal.SIGKILL)
     if os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) != -signal.SIGKILL:
         raise SystemExit("The writer failed by itself.")
@@ -79,9 +86,29 @@ def check(memory, title, count, run):
     print(f"{title}: {count} kills, {interrupted} inside a write; all {confirmed} confirmed kept")
 
 
+def check_upgrades(memory, count, looks, rng):
+    """The delay follows the moment of the upgrade, so that the kills gather around it."""
+    outcomes, longest = Counter(), 0.02
+    for _ in range(count):
+        Path(f"{memory.path}-journal").unlink(missing_ok=True)
+        shutil.copy(FORMAT_1, memory.path)
+        held, classes = lessons_in(memory), memory.classes
+        new = store_until_killed(memory, looks, rng, longest)
+        interrupted = Path(f"{memory.path}-journal").exists()
+        if lessons_in(memory) - held not in (new, new + 1) or {*classes} - {*memory.classes}:
+            raise SystemExit("A kill during the upgrade lost a lesson.")
+        with closing(sqlite3.connect(memory.path)) as database:
+            upgraded = database.execute("PRAGMA user_version").fetchone() != (1,)
+        outcomes["after" if upgraded else "inside" if interrupted else "before"] += 1
+        longest *= 0.9 if upgraded else 1.05
+    told = ", ".join(f"{outcomes[when]} {when}" for when in ("before", "inside", "after"))
+    print(f"Upgrading from format 1: {count} kills, {told} the upgrade; nothing lost")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=1000)
+    parser.add_argument("--upgrades", type=int, default=200)
     parser.add_argument("--commands", type=int, default=20)
     args = parser.parse_args()
     rng, scene = random.Random(0), Scene()
@@ -95,6 +122,7 @@ def main():
             looks.append(lesson.summarise())
         memory, picture = Memory(recogniser.memory.path), Path(scratch, "mug.png")
         check(memory, "Storing", args.kills, lambda: store_until_killed(memory, looks, rng))
+        check_upgrades(Memory(Path(scratch, "old.edge")), args.upgrades, looks, rng)
 
         Image.fromarray(scene.at(1)).save(picture)
         _, whole = command_until_killed(memory, picture, None)

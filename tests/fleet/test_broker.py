@@ -1,3 +1,4 @@
+import itertools
 import logging
 import shutil
 import subprocess
@@ -6,6 +7,7 @@ import pytest
 
 from edge import EdgeError
 from edge.fleet import Broker
+from edge.fleet.link import Link
 
 
 @pytest.mark.parametrize(
@@ -78,6 +80,18 @@ def test_a_broker_that_forbids_publishing_says_so(broker, device):
     a.learn("mug", 1)
     with pytest.raises(EdgeError, match="refused a message: Not authorized"):
         a.join().fleet.wait(60)
+
+
+def test_no_more_messages_await_an_answer_than_the_broker_allows(broker, until):
+    broker.start("allow_anonymous true\nmax_inflight_messages 2")
+    with Link(Broker(broker.address), "a test", lambda: None) as link:
+        until(lambda: link.connected)
+        steps, publish, answered = [], link._client.publish, link._client.on_publish
+        link._client.publish = lambda *words, **more: (steps.append(1), publish(*words, **more))
+        link._client.on_publish = lambda *words: (steps.append(-1), answered(*words))
+        link.delivered([link.publish(f"test/{number}", b"x") for number in range(100)][-1])
+    assert max(itertools.accumulate(steps)) <= 2
+    assert len(broker.retained()) == 100
 
 
 def test_a_certificate_that_cannot_be_used_is_named(tmp_path):

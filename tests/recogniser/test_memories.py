@@ -1,12 +1,16 @@
 """What a memory keeps, on real weights and composed pictures."""
 
+import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 from scenes import AWAY, HOME, PROPS, clip, show
 
 from edge import EdgeError, Recogniser
+from edge.backbone.cards import MODELS
 
 FORMATS = Path(__file__).parents[1] / "memory" / "formats"
 
@@ -82,6 +86,18 @@ def test_a_damaged_class_is_named_and_the_others_answer(knows_two, path, content
     assert ['"mug" is damaged' in notice for notice in opened.notices] == [True]
     opened.merge(backup)
     assert (opened.predict(show("mug")).label, opened.notices) == ("mug", [])
+
+
+def test_real_photos_taught_in_format_1_score_as_they_did(blank, path):
+    """The allowance is for int8, which differs a little from one processor to the next."""
+    shutil.copy(FORMATS / "photos/1.edge", path)
+    blank.refresh()
+    for pin in json.loads((FORMATS / "photos/pins.json").read_text()):
+        photo = np.asarray(Image.open(MODELS / f"sample-{pin['photo']}.jpg").convert("RGB"))
+        (top, left), (bottom, right) = np.outer([0.03, 0.97], photo.shape[:2]).astype(int)
+        scores = dict(blank.predict(photo[top:bottom, left:right]).ranking)
+        for name, score in pin["scores"].items():
+            assert scores[name] == pytest.approx(score, abs=0.01 + score * (1 - score))
 
 
 def test_merged_devices_answer_as_one_that_was_taught_everything(blank, tmp_path):

@@ -1,0 +1,7 @@
+import pytest
+from histories import run
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_history_agrees_with_a_plain_model(tmp_path, seed):
+    assert run(tmp_path, seed)
