@@ -112,18 +112,24 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
         return self if len(parts) == len(self.parts) else replace(self, parts=parts).settled()
 
     def settled(self, damaged: Set[str] = frozenset()) -> Entry:
-        """Drop the parts that are out of use or held by another, and the oldest marks."""
+        """Drop the parts that are out of use or held by others, and the oldest marks.
+
+        A part that is damaged, or holds a removed lesson, gives way to clean ones and never takes
+        their place. So whatever is dropped would be dropped again, and devices come to agree.
+        """
         used = self.in_use().keys()
-        parts = [part for part in self.parts if not used.isdisjoint(part.lessons)]
-        sound = [part for part in parts if damaged.isdisjoint(part.looks)]
-        # A part that is damaged, or holds a removed lesson, gives way to those that are neither.
+
+        def rank(part: Part) -> tuple:
+            return len(part.lessons.keys() & used), -len(part.lessons), part.order
+
+        sound = [part for part in self.parts if damaged.isdisjoint(part.looks)]
         clean = [part for part in sound if part.lessons.keys() <= used]
         covered = {key for part in clean for key in part.lessons}
-        parts = [p for p in parts if p in clean or not p.lessons.keys() & used <= covered]
         kept: list[Part] = []
-        for part in sorted(parts, key=lambda p: (len(p.lessons), p.order), reverse=True):
-            rivals = (other for other in kept if other in sound or other == part)
-            if not any(part.lessons.keys() <= other.lessons.keys() for other in rivals):
+        for part in sorted(self.parts, key=rank, reverse=True):
+            own, peers = part.lessons.keys() & used, clean if part in clean else sound
+            held = any(own <= other.lessons.keys() and other in peers for other in kept)
+            if not (held or part in kept or (peers is sound and own <= covered)):
                 kept.append(part)
         kept.sort(key=lambda part: part.order)
         entry = replace(self, name=self.name if kept else Name(), parts=tuple(kept))

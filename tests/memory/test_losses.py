@@ -2,10 +2,12 @@
 
 import shutil
 
+import numpy as np
 import pytest
 
 from edge import EdgeError
 from edge.memory import Memory
+from edge.memory.pools import Pools
 
 
 def lessons(memory):
@@ -100,6 +102,21 @@ def test_a_lesson_on_an_old_backup_is_kept_and_nothing_counts_twice(a, b, teach,
     last = teach(a, "mug", 99, width=24)
     assert sync(a, b) == {"mug": 67}
     assert last in contents(b)["mug"][1]
+
+
+def test_both_branches_of_a_backup_are_kept_after_each_is_pooled(a, b, teach):
+    axes = np.eye(40)
+    teach(a, "mug", 0, rows=axes[:1])
+    backup = a.path.read_bytes()
+    for branch in (range(1, 20), range(20, 40)):
+        a.path.write_bytes(backup)
+        for axis in branch:
+            teach(a, "mug", 0, rows=axes[[axis]])
+        sync(a, b)
+    assert lessons(b) == {"mug": 40}
+    with b.reading() as file:
+        pools = Pools(file, file.document().ledger, {})
+        assert sum(pools.look(key).views["object"].centre for key in pools.classes["mug"]).all()
 
 
 def test_a_second_click_on_undo_or_redo_is_refused(a, teach):
