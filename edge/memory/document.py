@@ -29,7 +29,8 @@ class Document(msgspec.Struct, omit_defaults=True):
         """Return the looks in use, with those that undo, redo and restore may yet need."""
         parts = [part for step in self.history for e in step.effects.values() for part in e.parts]
         parts += [binned.part for binned in self.bin]
-        return self.ledger.looks().union(self.replaced, *(part.looks for part in parts))
+        spare = [self.replaced, *self.ledger.pooled.values(), *(part.looks for part in parts)]
+        return self.ledger.looks().union(*spare)
 
     def next_step(self, *, redo: bool) -> Step | None:
         steps = self.history if redo else reversed(self.history)

@@ -1,6 +1,7 @@
 """One change to a memory, in the making. It only goes forward, so it can be told to others."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -9,7 +10,7 @@ from edge.memory.document import Document
 from edge.memory.file import Transaction
 from edge.memory.history import Binned, Effect, Step, stamp_after, waiting
 from edge.memory.ledger import Entry, Mark, Name, Part, State, union
-from edge.memory.records import digest
+from edge.memory.records import UNREADABLE, digest
 
 MAX_REPLACED = 128
 
@@ -30,6 +31,17 @@ class Edit:
 
     def look(self, key: str) -> bytes:
         return self.looks.get(key) or self.file.look(key)
+
+    def keep(self, records: Iterable[bytes]) -> tuple[str, ...]:
+        """Take new looks in hand, and return their digests."""
+        new = {digest(record): record for record in records}
+        self.looks |= new
+        return tuple(new)
+
+    def pool(self, parts: Iterable[Part]) -> tuple[str, ...]:
+        from edge.memory.looks import pool_records  # It loads NumPy.
+
+        return self.keep(pool_records((self.look(k) for part in parts for k in part.looks), {}))
 
     def is_sound(self, part: Part) -> bool:
         return all(key in self.looks or self.file.holds(key) for key in part.looks)
@@ -142,4 +154,14 @@ class Edit:
             if part.lessons.keys() <= self.entries[key].in_use().keys()
             for look in part.looks
         ][:MAX_REPLACED]
+        for key, old in self.before.items():
+            if self.entries[key].parts != old.parts:
+                self._pool(key)
         self.file.store(document, self.looks)
+
+    def _pool(self, class_id: str) -> None:
+        entry, pooled = self.entries[class_id], self.document.ledger.pooled
+        pooled.pop(class_id, None)
+        if len(entry.parts) > 1:
+            with suppress(*UNREADABLE):  # Whoever reads the class will say so.
+                pooled[class_id] = self.pool(entry.parts)

@@ -27,17 +27,16 @@ class Effect(Struct, omit_defaults=True, gc=False):
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
     parts: tuple[Part, ...] = ()
-    """Those that it displaced."""
+    """Those that it displaced, or removed a lesson from."""
     before: Name | None = None
     after: Name | None = None
 
     @classmethod
     def between(cls, before: Entry, after: Entry) -> Effect:
         old, new = before.in_use().keys(), after.in_use().keys()
-        parts = tuple(part for part in before.parts if part not in after.parts)
-        return cls(
-            tuple(sorted(new - old)), tuple(sorted(old - new)), parts, before.name, after.name
-        )
+        gone = old - new
+        parts = tuple(p for p in before.parts if p not in after.parts or p.lessons.keys() & gone)
+        return cls(tuple(sorted(new - old)), tuple(sorted(gone)), parts, before.name, after.name)
 
     def __bool__(self) -> bool:
         return bool(self.added or self.removed or self.before != self.after)

@@ -170,6 +170,8 @@ def totals(lessons: Iterable[tuple[int, int]]) -> tuple[int, int]:
 class Ledger(Struct):
     entries: dict[str, Entry] = {}
     """By class identifier."""
+    pooled: dict[str, tuple[str, ...]] = {}
+    """The looks of each class with several parts, pooled. They only save work on opening."""
 
     def looks(self) -> set[str]:
         return {look for e in self.entries.values() for part in e.parts for look in part.looks}

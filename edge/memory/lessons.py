@@ -5,7 +5,7 @@ pooled into one part that lists them. When that list grows long, it is sealed un
 """
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from edge.errors import EdgeError
@@ -13,7 +13,7 @@ from edge.memory.edit import Edit
 from edge.memory.history import UNDO_DEPTH, stamp_after
 from edge.memory.ledger import Entry, Name, Part, State, totals
 from edge.memory.looks import Look, bounded, check_corrections
-from edge.memory.records import DamageError, digest
+from edge.memory.records import UNREADABLE, DamageError
 
 APART = UNDO_DEPTH
 MAX_PARTS = 64
@@ -39,12 +39,13 @@ def add_lesson(
     parts = {key: edit.entries[key].parts for key in class_ids}
     if any(look.is_correction for look in looks):
         sound = filter(edit.is_sound, (part for each in parts.values() for part in each))
-        check_corrections(name, [*_read(edit, sound), *looks])
+        held = [Look.decode(edit.look(key)).checked({}) for part in sound for key in part.looks]
+        check_corrections(name, held + looks)
     lesson = secrets.token_hex(8)
     own = [key for key in parts if any(part.device == device for part in parts[key])]
     class_id = min(own or class_ids, default=lesson)
     stamp = stamp_after(max((part.stamp for each in parts.values() for part in each), default=0))
-    part = Part(stamp, device, {lesson: counts}, _keep(edit, looks))
+    part = Part(stamp, device, {lesson: counts}, edit.keep(map(Look.encode, looks)))
     edit.join(class_id, Entry(Name() if class_ids else Name(stamp, name), (part,)))
     _pool_old(edit, class_id, device)
     return class_id, lesson
@@ -63,16 +64,6 @@ def _pool_old(edit: Edit, class_id: str, device: str) -> None:
         used = entry.in_use()
         lessons = {secrets.token_hex(8): totals(used[key] for key in listed if key in used)}
         seals = edit.marks(class_id, listed, State.SEALED, edit.stamp([class_id]))
-    with suppress(DamageError):  # A look that cannot be pooled must not stop the new lesson.
-        looks = _keep(edit, bounded(_read(edit, old)))
+    with suppress(*UNREADABLE):  # A look that cannot be pooled must not stop the new lesson.
+        looks = edit.pool(old)
         edit.join(class_id, seals, Entry(parts=(Part(old[-1].stamp or 1, device, lessons, looks),)))
-
-
-def _read(edit: Edit, parts: Iterable[Part]) -> list[Look]:
-    return [Look.decode(edit.look(key)).checked({}) for part in parts for key in part.looks]
-
-
-def _keep(edit: Edit, looks: list[Look]) -> tuple[str, ...]:
-    records = {digest(record): record for record in map(Look.encode, looks)}
-    edit.looks |= records
-    return tuple(records)

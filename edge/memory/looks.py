@@ -209,6 +209,11 @@ def bounded(looks: Iterable[Look]) -> list[Look]:
     return [look for group in groups.values() for look in group]
 
 
+def pool_records(records: Iterable[bytes], widths: dict[str, int]) -> list[bytes]:
+    """Do the same to stored looks, after checking them."""
+    return [look.encode() for look in bounded(Look.decode(r).checked(widths) for r in records)]
+
+
 def check_corrections(name: str, looks: list[Look]) -> None:
     """Refuse more corrections than a class can keep, since a later one must not cancel another."""
     corrections = [look for look in looks if look.is_correction]

@@ -1,10 +1,10 @@
-"""The looks to judge by. A class's lessons are pooled as they are read, whoever taught them."""
+"""The looks to judge by. A class's lessons are pooled, whoever taught them."""
 
 from dataclasses import dataclass, field
 
 from edge.memory.file import Transaction
 from edge.memory.ledger import Ledger
-from edge.memory.looks import Look, bounded
+from edge.memory.looks import Look, pool_records
 from edge.memory.records import digest
 
 Sources = tuple[str, ...]
@@ -20,7 +20,7 @@ class Index:
 
 
 class Pools:
-    """One reading of a memory. Pooled looks are never stored, and are known by digest like any.
+    """One reading of a memory. Pooled looks are known by digest like any, stored or not.
 
     `widths` is as for `Look.checked`.
     """
@@ -48,10 +48,10 @@ class Pools:
             keys = [key for part in parts for key in part.looks if key not in self.damaged]
             if keys and len(parts) > 1:
                 sources = tuple(keys)
-                if sources not in earlier.pooled:
-                    made = {digest(record): record for record in self._pool(sources)}
-                    self._made |= {key: made[key] for key in made.keys() - sources}
-                keys = self.index.pooled[sources] = earlier.pooled.get(sources) or list(made)
+                whole = len(class_ids) == 1 and len(keys) == sum(len(p.looks) for p in parts)
+                ready = ledger.pooled.get(class_ids[0], ()) if whole else ()
+                keys = earlier.pooled.get(sources) or self._keys(sources, ready)
+                self.index.pooled[sources] = keys
             if keys:
                 self.classes[name] = keys
         self._pooled = earlier.pooled | self.index.pooled
@@ -74,9 +74,15 @@ class Pools:
             self._made |= zip(self._pooled[sources], records, strict=False)
         return self._read(self._made.get(key) or self._file.look(key))
 
+    def _keys(self, sources: Sources, ready: tuple[str, ...]) -> list[str]:
+        if ready and not self._file.lacks(ready):
+            return list(ready)
+        made = {digest(record): record for record in self._pool(sources)}
+        self._made |= {key: made[key] for key in made.keys() - sources}
+        return list(made)
+
     def _pool(self, sources: Sources) -> list[bytes]:
-        looks = bounded(self._read(self._file.look(key)) for key in sources)
-        return [look.encode() for look in looks]
+        return pool_records(map(self._file.look, sources), self._widths)
 
     def _read(self, record: bytes) -> Look:
         return Look.decode(record).checked(self._widths)

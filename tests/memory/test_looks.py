@@ -89,6 +89,21 @@ def test_what_a_lesson_replaces_can_be_read_once_more_and_other_keys_stay(a, tea
             index, before = pools.index, {key: pools.look(key).encode() for key in keys}
 
 
+def test_stored_pooled_looks_only_save_work(a, teach, damage):
+    for _ in range(3):
+        teach(a, "mug", 1, frames=20 + len(a.history().changes))
+    (pooled,) = (each.encode() for each in read(a))
+    damage(a, pooled)
+    assert ([each.encode() for each in read(a)], a.notices()) == ([pooled], [])
+    a.undo()
+    assert [each.weight for each in read(a)] == [41]
+    a.redo()
+    a.forget("mug")
+    a.purge()
+    with a.reading() as file:
+        assert file.document().looks() == set()
+
+
 def test_the_judge_passes_over_recipes_that_it_does_not_know(a):
     a.teach(SETUP, [Taught("mug", 1, [look(0), look(1, recipe="later")])])
     a.teach(SETUP, [Taught("pen", 1, [look(2, recipe="later")])])
