@@ -20,8 +20,8 @@ from paho.mqtt.enums import CallbackAPIVersion
 from services import device, mosquitto, until
 
 from edge.choice import choose
+from edge.embed import widths_of
 from edge.fleet import Fleet
-from edge.focus import widths_of
 from edge.learner import Summary
 from edge.learner.arrays import unit
 from edge.memory import Memory, Taught

@@ -17,13 +17,13 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from edge.decision.knowledge import SHRINKAGE
+from edge.decision.panel import Panel
+from edge.focus import Eye, Glance
 
 from edge import Recogniser
 from edge.backbone.sessions import open_session
 from edge.classifier import export_classifier
-from edge.decision.knowledge import SHRINKAGE
-from edge.decision.panel import Panel
-from edge.focus import Eye, Glance
 from edge.health import examine
 from edge.sources import list_folders, list_pictures, read_picture
 

@@ -8,6 +8,8 @@ from edge.errors import EdgeError
 # Both libraries report usage by default, and read these switches once, when first imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+# Some webcams take minutes to open on Windows without this, which OpenCV must find as it loads.
+os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
 
 if TYPE_CHECKING:
     from edge.recogniser import Recogniser

@@ -3,42 +3,42 @@
 import itertools
 import logging
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from edge.answer import Claim, answer
 from edge.backbone.sessions import usable_cores
+from edge.blas import one_thread
+from edge.candidate import Candidate
 from edge.choice import choose
-from edge.decision import Gaze, Judge, Steady, Verdict, attend
-from edge.errors import EdgeError
-from edge.focus import Eye, Sight, widths_of
+from edge.detector import Detector
+from edge.embed import shares_tokens, widths_of
+from edge.errors import EdgeError, UnknownClassError, suggestion
 from edge.memory import Memory, Taught, clean_name
-from edge.memory.history import stamp_after
-from edge.memory.looks import Look
 from edge.memory.notices import notices
 from edge.memory.pools import Index, Pools
-from edge.results import ClassInfo, History, Prediction, Report
-from edge.sources import as_frames, as_picture
-from edge.stopwatch import stage
+from edge.results import Box, ClassInfo, Detection, History, Prediction, Report
+from edge.score import Classifier
+from edge.sources import Picture, as_frames, as_picture
 from edge.teaching import Correction, Lesson
-from edge.teaching.coach import looks_like
-from edge.views import SCENE
+from edge.teaching.boxes import Step, lessons_from
+from edge.teaching.pointer import object_at
+from edge.watch import Watch
 
 log = logging.getLogger(__name__)
 
 FEW = 32
 """Pictures, past which it pays to open the networks again for a thread on each core."""
-_LOCK = threading.RLock()
-"""One for all recognisers, since the number of BLAS threads belongs to the whole process."""
+
+type Pictures = Picture | Iterable[Picture]
 
 
 class Recogniser:
-    """Opens a memory, and teaches and predicts on RGB arrays. Threads may share one.
+    """Opens a memory, and teaches and predicts. Threads may share one.
 
     `backbone`, `learner` and `width` are chosen when a memory is first made. After that the memory
     names them.
@@ -57,9 +57,11 @@ class Recogniser:
         self.caution = caution
         self.memory = Memory(memory)
         self._setup = choose(self.memory, backbone, learner, width)
-        self._judge = Judge(self._setup.learner, self._setup.width)
-        self._eye = Eye(self._setup.source, provider)
-        self._blas = ThreadpoolController().select(user_api="blas")
+        seeded = shares_tokens(self._setup.source)
+        self.classifier = Classifier(self._setup.learner, self._setup.width, seeded)
+        """A snapshot of the memory, which is replaced whole when that changes."""
+        self._detector = Detector(self._setup.source, provider)
+        self._refreshing = threading.Lock()
         self._widths = widths_of(self._setup.source)
         self._revision = ""
         self._index = Index()
@@ -89,65 +91,88 @@ class Recogniser:
 
     def describe(self) -> str:
         """Say which backbone really runs, in what precision, and where."""
-        return self._eye.describe()
+        return self._detector.embedder.describe()
 
-    def predict(self, picture: np.ndarray) -> Prediction:
+    def predict(self, picture: Picture) -> Prediction:
         """Judge one picture alone."""
-        return self._predict(self._eye, picture)
+        return self._predict(self._detector, as_picture(picture))
 
-    def predict_all(self, pictures: Iterable[np.ndarray]) -> Iterator[Prediction]:
+    def find(self, name: str, picture: Picture) -> list[Detection]:
+        """Return the objects of one class in a picture, surest first."""
+        return self.predict(picture).find(self._known(name))
+
+    def judge(self, picture: Picture, among: Collection[str]) -> Prediction:
+        """Say which of a few classes a whole picture shows, as for the state of a zone."""
+        rgb = as_picture(picture)
+        subject = self._detector.subject(rgb, self.classifier, among)
+        return answer(rgb, Claim.of(subject, self.caution), [])
+
+    def predict_all(self, pictures: Iterable[Picture]) -> Iterator[Prediction]:
         """Judge many pictures, each alone, in order."""
         pictures, cores = iter(pictures), usable_cores()
-        on_cpu = all(network.provider == "cpu" for network in self._eye.networks)
-        yield from map(
-            self.predict, itertools.islice(pictures, FEW if on_cpu and cores > 1 else None)
-        )
+        on_cpu = all(network.provider == "cpu" for network in self._detector.embedder.networks)
+        first = itertools.islice(pictures, FEW if on_cpu and cores > 1 else None)
+        yield from map(self.predict, first)
         if rest := list(itertools.islice(pictures, 1)):
             # A picture for each core is faster than every core on one picture.
-            work = partial(self._predict, Eye(self._setup.source, "cpu", threads=1))
+            work = partial(self._predict, Detector(self._setup.source, "cpu", threads=1))
             # Copied, because the caller may fill one array again and again.
-            copies = map(np.array, itertools.chain(rest, pictures))
+            copies = (as_picture(each).copy() for each in itertools.chain(rest, pictures))
             with ThreadPoolExecutor(cores) as pool:
                 yield from pool.map(work, copies, buffersize=cores + 1)
 
     def watch(self, searcher: Executor | None = None) -> Watch:
         """Start following one video or camera.
 
-        With a `searcher`, the finder runs there, so that a live camera's frames do not wait for it.
+        With a `searcher`, the networks run there, so that a live camera's frames do not wait.
         """
-        return Watch(self, Gaze(self._eye, self._examine, searcher))
+        return Watch(self._detector, self, searcher)
 
-    def teach(self, name: str, pictures: np.ndarray | Iterable[np.ndarray]) -> Report:
-        """Learn a class from one picture, some photos or a clip. It is on disk on return."""
-        return self._give(self.lesson(name), pictures)
+    def object_at(self, picture: Picture, x: float, y: float) -> Box | None:
+        """Return the box of whatever object lies at a point, taught or not."""
+        return object_at(self._detector, as_picture(picture), x, y)
 
-    def correct(self, name: str, pictures: np.ndarray | Iterable[np.ndarray]) -> Report:
+    def teach(self, name: str, pictures: Pictures, box: Sequence[float] | None = None) -> Report:
+        """Learn a class from one picture, some photos or a clip. It is on disk on return.
+
+        A `box` points at the object: in each photo, and in the first frame of a clip.
+        """
+        return self._give(self.lesson(name), pictures, box)
+
+    def teach_dataset(self, folder: str | Path, step: Step | None = None) -> list[Report]:
+        """Learn every class of a COCO, YOLO or VOC folder from its boxes, all or none."""
+        return self.finish(*lessons_from(folder, self._detector, self.lesson, step))
+
+    def correct(self, name: str, pictures: Pictures, box: Sequence[float] | None = None) -> Report:
         """Say what these views really show. That outranks whatever they were taught as."""
-        return self._give(self.correction(name), pictures)
+        return self._give(self.correction(name), pictures, box)
+
+    def deny(self, name: str, pictures: Pictures, box: Sequence[float] | None = None) -> Report:
+        """Say "not this": what these views show is not of that class."""
+        return self._give(self.correction(name, denial=True), pictures, box)
 
     def lesson(self, name: str) -> Lesson:
         """Start a lesson to feed frame by frame. Nothing is learned until `finish`."""
         name = clean_name(name)
         self._check_writable()
-        return Lesson(name, self._eye, partial(self._lookalike, name))
+        return Lesson(name, self._detector, partial(self._lookalike, name))
 
-    def correction(self, name: str) -> Correction:
-        """Start a correction to feed frame by frame, and to `finish` as a lesson."""
-        name = clean_name(name)
+    def correction(self, name: str, denial: bool = False) -> Correction:
+        """Start a correction, or a "not this", to feed frame by frame and to `finish`."""
         self._check_writable()
         self.refresh()
-        stamp = stamp_after(self._judge.latest_correction)
-        return Correction(name, self._sight, self._lesson_distances, stamp)
+        name = self._known(name) if denial else clean_name(name)
+        return Correction(name, self._detector, self.classifier, denial)
 
     def finish(self, *lessons: Lesson | Correction) -> list[Report]:
         """Store lessons, all or none."""
-        with self._alone():
-            learned = [(lesson, lesson.summarise()) for lesson in lessons]
-            taught = [Taught(it.name, it.frames, looks, it.verb) for it, looks in learned]
-            self._check_present(self.memory.revision)
+        learned = [(lesson, lesson.summarise()) for lesson in lessons]
+        taught = [Taught(it.name, it.learned, looks, it.verb) for it, looks in learned]
+        self._check_present(self.memory.revision)
+        with one_thread():
             self.memory.teach(self._setup, taught)
         self.refresh()
-        return [self._report(lesson, looks[0]) for lesson, looks in learned]
+        return [lesson.report() for lesson in lessons]
 
     def rename(self, old: str, new: str) -> None:
         self.memory.rename(old, new)
@@ -198,7 +223,7 @@ class Recogniser:
 
         If the file is gone or cannot be read, this raises, and the answers stay as they were.
         """
-        with _LOCK, self.memory.reading() as file:
+        with self._refreshing, self.memory.reading() as file:
             if (revision := file.revision()) == self._revision:
                 return
             self._check_present(revision)
@@ -206,7 +231,7 @@ class Recogniser:
             self.memory.check(document.setup, self._setup)
             index, self._index = self._index, Index()  # After a failure, check everything again.
             pools = Pools(file, document.ledger, self._widths, index)
-            self._judge.update(pools)
+            self.classifier = self.classifier.updated(pools)
             self._revision, self._index = revision, pools.index
             self._classes = document.ledger.classes()
             told, self._notices = set(self._notices), notices(document.ledger, pools.damaged)
@@ -225,59 +250,24 @@ class Recogniser:
         self._check_present(self.memory.revision)
         self.memory.check_writable()
 
-    @contextmanager
-    def _alone(self) -> Iterator[None]:
-        """Do small sums on one thread: BLAS workers would spin on, and slow the networks."""
-        with _LOCK, self._blas.limit(limits=1):
-            yield
+    def _known(self, name: str) -> str:
+        name, names = clean_name(name), self.classifier.names
+        if name not in names:
+            raise UnknownClassError(f'There is no class "{name}".{suggestion(name, names)}')
+        return name
 
-    def _predict(self, eye: Eye, picture: np.ndarray) -> Prediction:
-        return self._attend(eye, as_picture(picture)).prediction(self.caution)
-
-    def _attend(self, eye: Eye, picture: np.ndarray) -> Verdict:
-        return attend(eye.glance(picture), self._examine)
-
-    def _sight(self, picture: np.ndarray) -> Sight:
-        return self._attend(self._eye, picture).sight
-
-    def _lesson_distances(self, rows: dict[str, np.ndarray], scene_weight: float) -> np.ndarray:
-        with self._alone():
-            return self._judge.lesson_distances(rows, scene_weight)
+    def _predict(self, detector: Detector, picture: np.ndarray) -> Prediction:
+        classifier, caution = self.classifier, self.caution
+        subject = detector.subject(picture, classifier)
+        others = [Claim.of(each, caution) for each in detector.objects(picture, classifier)]
+        return answer(picture, Claim.of(subject, caution), others)
 
     def _give(
-        self, lesson: Lesson | Correction, pictures: np.ndarray | Iterable[np.ndarray]
+        self, lesson: Lesson | Correction, pictures: Pictures, box: Sequence[float] | None
     ) -> Report:
-        for frame in as_frames(pictures):
-            lesson.add(frame.rgb)
+        for number, frame in enumerate(as_frames(pictures)):
+            lesson.add(frame, box if number == 0 or frame.begins_a_file else None)
         return self.finish(lesson)[0]
 
-    def _examine(self, sight: Sight) -> Verdict:
-        if self._judge.reads_scenes and sight.scene_weight:
-            sight.view(SCENE)  # The networks run outside the lock, so that threads overlap.
-        with self._alone(), stage("decide"):
-            return Verdict(self._judge.names, self._judge.scores(sight), sight)
-
-    def _lookalike(self, name: str, sight: Sight) -> str | None:
-        with self._alone():
-            return self._judge.lookalike(name, sight.view, sight.scene_weight)
-
-    def _report(self, lesson: Lesson | Correction, look: Look) -> Report:
-        if isinstance(lesson, Correction):
-            return Report(lesson.name, lesson.frames, ())
-        centres = {view: summary.centre for view, summary in look.views.items()}
-        with self._alone():
-            other = self._judge.lookalike(lesson.name, centres.__getitem__, look.scene_weight)
-        advice = lesson.coach.overall() + ([looks_like(other)] if other else [])
-        return Report(lesson.name, lesson.frames, tuple(advice))
-
-
-class Watch:
-    """One video or camera, whose answers are steadied over time."""
-
-    def __init__(self, recogniser: Recogniser, gaze: Gaze) -> None:
-        self._recogniser, self._gaze, self._steady = recogniser, gaze, Steady()
-
-    def predict(self, frame: np.ndarray, seconds: float) -> Prediction:
-        """Judge the next frame, which was taken at `seconds` on any steady clock."""
-        verdict = self._gaze.attend(as_picture(frame), seconds)
-        return verdict.prediction(self._recogniser.caution, self._steady, seconds)
+    def _lookalike(self, name: str, candidate: Candidate) -> str | None:
+        return self.classifier.lookalike(name, candidate)

@@ -1,14 +1,31 @@
 """What the recogniser hands back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 Box = tuple[int, int, int, int]
 """x0, y0, x1, y1 in pixels of the upright picture."""
 
 
 @dataclass(frozen=True)
+class Detection:
+    """One announced object."""
+
+    label: str
+    score: float
+    box: Box
+    track: int | None = None
+    """On video: a number that stays with the object."""
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.box[0] + self.box[2]) / 2, (self.box[1] + self.box[3]) / 2
+
+
+@dataclass(frozen=True)
 class Prediction:
-    """The answer for one picture or frame."""
+    """The answer for one picture or frame. All but `objects` describes its main subject."""
 
     label: str | None = None
     """The class announced, or None for "unknown"."""
@@ -20,7 +37,24 @@ class Prediction:
     ranking: tuple[tuple[str, float], ...] = ()
     """Up to five classes with their scores, best first."""
     carried: bool = False
-    """On video: whether an earlier frame's features were judged, because the pixels matched."""
+    """On video: whether an earlier frame's features were judged, and no network ran."""
+    objects: tuple[Detection, ...] = ()
+    """Every announced object, surest first."""
+
+    def find(self, name: str) -> list[Detection]:
+        """Return the objects of one class, surest first."""
+        return [each for each in self.objects if each.label == name]
+
+    def to_json(
+        self, scaled: Callable[[Box | None], Box | None] = lambda box: box
+    ) -> dict[str, Any]:
+        """Return the fields that every interface gives. `scaled` gives a box in the original."""
+        objects = [
+            vars(each) | {"score": round(each.score, 4), "box": scaled(each.box)}
+            for each in self.objects
+        ]
+        main = {"label": self.label, "best": self.best, "score": round(self.score, 4)}
+        return main | {"box": scaled(self.box), "objects": objects}
 
 
 @dataclass(frozen=True)
@@ -38,7 +72,10 @@ class Report:
 
     name: str
     frames: int
+    """Those that were learned."""
     advice: tuple[str, ...]
+    left_out: int = 0
+    """Frames of video that did not show the object."""
 
 
 @dataclass(frozen=True)

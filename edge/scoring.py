@@ -7,7 +7,8 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+
+from edge.boxes import iou
 
 MIN_IOU = 0.5
 """The overlap at which a box has found its object, as in Pascal VOC."""
@@ -45,15 +46,6 @@ class Outcome:
     found: list[Answer]
     false: list[Answer]
     missed: list[Truth]
-
-
-def iou(boxes: ArrayLike, others: ArrayLike) -> NDArray[np.float64]:
-    """Return intersection over union, [n, m], for n boxes and m others. Empty boxes give 0."""
-    a, b = np.reshape(boxes, (-1, 1, 4)).astype(float), np.reshape(others, (1, -1, 4))
-    sides = np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
-    shared = sides.clip(0).prod(-1)
-    union = (a[..., 2:] - a[..., :2]).prod(-1) + (b[..., 2:] - b[..., :2]).prod(-1) - shared
-    return np.divide(shared, union, out=np.zeros_like(shared), where=union > 0)
 
 
 def match(truths: Sequence[Truth], answers: Iterable[Answer]) -> Outcome:

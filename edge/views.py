@@ -1,6 +1,16 @@
-"""The two ways in which a picture is read."""
+"""The ways in which an object is read. Each gives features of unit length."""
 
 OBJECT = "object"
-"""The object, cut out and laid on grey."""
+"""The backbone's first network on the object, cut out and laid on grey."""
+COLOUR = "colour"
+"""A histogram of the object's colours."""
 SCENE = "scene"
-"""The whole picture."""
+"""All the backbone's networks on the whole picture. The subject of a picture has it."""
+POSE = "pose"
+"""The finder's tokens over things and people, and how they lie. The subject has it too."""
+CONTEXT = "context"
+"""The search's own tokens under the object's mask. An outlined object has it."""
+VIEWS = OBJECT, COLOUR, SCENE, POSE, CONTEXT
+
+RECIPE = "views"
+"""Names these features in a memory. Its object and scene are computed as format 1's were."""

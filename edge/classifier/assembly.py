@@ -14,8 +14,8 @@ from edge.classifier.judge import scores
 from edge.classifier.tensors import Graph, Tensor
 from edge.decision import Judge, attention
 from edge.disk import write_whole
+from edge.embed import widths_of
 from edge.errors import EdgeError
-from edge.focus import widths_of
 from edge.memory import Memory
 from edge.memory.notices import damage
 from edge.memory.pools import Pools

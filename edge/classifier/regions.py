@@ -6,8 +6,8 @@ import numpy as np
 
 from edge.classifier.pictures import crop, cubic, filtered, fit, gaussian, sides
 from edge.classifier.tensors import Tensor, ramp
+from edge.find.finder import CELLS
 from edge.focus import regions as rules
-from edge.focus.finder import CELLS
 
 
 class Regions(NamedTuple):

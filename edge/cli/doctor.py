@@ -87,9 +87,9 @@ def _memory(path: Path | None) -> str:
 
 def _provider(provider: str) -> str:
     from edge.backbone import identify
-    from edge.focus import Eye
+    from edge.detector import Detector
 
-    return Eye(identify("default"), provider).describe()
+    return Detector(identify("default"), provider).embedder.describe()
 
 
 def _camera(source: str) -> str:

@@ -87,7 +87,7 @@ def plasticity(
         raise EdgeError(
             'This experiment needs torch. In a clone of edge-learn, run: pip install ".[export]"'
         )
-    from edge_export.plasticity.settings import NETWORKS, PRESETS, TREATMENTS, Run
+    from edge_export.research.plasticity.settings import NETWORKS, PRESETS, TREATMENTS, Run
 
     changes = {key: value for key, value in changes.items() if value is not None}
     planned = [
@@ -102,8 +102,8 @@ def plasticity(
     if report and report.parent != out and not report.parent.is_dir():
         raise EdgeError(f"There is no folder {report.parent} for the report. Make it first.")
 
-    from edge_export.plasticity.experiment import run_experiment
-    from edge_export.plasticity.report import as_lines, write_files
+    from edge_export.research.plasticity.experiment import run_experiment
+    from edge_export.research.plasticity.report import as_lines, write_files
 
     results = run_experiment(path, planned, out, device=device, jobs=jobs)
     for note in results.data.notes:

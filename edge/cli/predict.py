@@ -95,21 +95,16 @@ def _as_events(answers: Answers) -> Iterator[str]:
 
 
 def _as_json(frame: Frame, answer: Prediction) -> str:
-    return json.dumps(
-        {
-            "source": frame.source,
-            "frame": frame.index,
-            "label": answer.label,
-            "best": answer.best,
-            "score": round(answer.score, 4),
-            "box": frame.in_original(answer.box),
-        }
-    )
+    where = {"source": frame.source, "frame": frame.index}
+    return json.dumps(where | answer.to_json(frame.in_original))
 
 
 def _as_text(frame: Frame, answer: Prediction) -> str:
     where = frame.source if frame.seconds is None else f"{frame.source}, frame {frame.index}"
     if answer.label is not None:
-        return f"{where}: {answer.label} ({answer.score:.0%})"
+        counts = collections.Counter(each.label for each in answer.objects)
+        in_view = ", ".join(f"{count} x {name}" for name, count in sorted(counts.items()))
+        others = f"; in view: {in_view}" if counts.total() > 1 else ""
+        return f"{where}: {answer.label} ({answer.score:.0%}){others}"
     closest = "" if answer.best is None else f" (closest: {answer.best}, {answer.score:.0%})"
     return f"{where}: unknown{closest}"

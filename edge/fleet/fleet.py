@@ -6,13 +6,13 @@ import time
 from pathlib import Path
 
 from edge.choice import choose
+from edge.embed import widths_of
 from edge.errors import EdgeError
 from edge.fleet.broker import Broker
 from edge.fleet.exchange import Exchange
 from edge.fleet.link import Link, LostError
 from edge.fleet.mirror import Mirror
 from edge.fleet.records import Topics
-from edge.focus import widths_of
 from edge.memory import Memory, clean_name
 
 log = logging.getLogger(__name__)

@@ -42,3 +42,9 @@ def grown(rows: np.ndarray, count: int) -> np.ndarray:
     if len(rows) >= count:
         return rows
     return np.concatenate([rows, np.zeros((count - len(rows), *rows.shape[1:]), rows.dtype)])
+
+
+def centred_unit(rows: np.ndarray) -> np.ndarray:
+    """Centre and normalise each row. Uncentred, any two outputs of a ReLU network look alike."""
+    rows = rows - rows.mean(axis=-1, keepdims=True)
+    return rows / np.linalg.norm(rows, axis=-1, keepdims=True).clip(1e-12)

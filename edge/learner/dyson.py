@@ -58,6 +58,11 @@ class Dyson(SummaryClassifier):
         return sum(part.nbytes for part in (self._sums, self._shapes, self._mixup) if part)
 
     @property
+    def centres(self) -> np.ndarray:
+        """The mean of each class [K, d], in the order of `labels`."""
+        return self._sums.centres
+
+    @property
     def prototypes(self) -> np.ndarray:
         """The classes' corners [K, p] of the simplex (Eq. 11), in the order of `labels`."""
         return self._geometry.prototypes(self._sums.centres) if self._columns else np.zeros((0, 0))

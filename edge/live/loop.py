@@ -32,10 +32,7 @@ LiveCamera = Camera | BrowserCamera
 def describe(prediction: Prediction, frame: Frame | None) -> dict[str, Any]:
     """Return a prediction as the API gives it."""
     return {
-        "label": prediction.label,
-        "best": prediction.best,
-        "score": round(prediction.score, 4),
-        "box": frame and frame.in_original(prediction.box),
+        **(prediction.to_json(frame.in_original) if frame else prediction.to_json()),
         "size": frame and frame.size,
         "ranking": [{"name": name, "score": round(score, 4)} for name, score in prediction.ranking],
     }

@@ -1,10 +1,5 @@
 """Where frames come from. All that leaves this package is upright RGB."""
 
-import os
-
-# Some webcams take minutes to open on Windows without this, which OpenCV must find as it loads.
-os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
-
 from edge.sources.camera import Camera
 from edge.sources.classes import list_classes, list_lesson
 from edge.sources.files import open_files

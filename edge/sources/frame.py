@@ -27,6 +27,11 @@ class Frame:
     seconds: float | None = None
     """When the frame was shown. None for a picture that stands alone."""
 
+    @property
+    def begins_a_file(self) -> bool:
+        """Whether it is a picture file, or the first frame of a video file."""
+        return bool(self.source) and (self.seconds is None or self.index == 0)
+
     def in_original(self, box: Box | None) -> Box | None:
         """Turn a box in the pixels of `rgb` into one in the pixels of the original."""
         if box is None:

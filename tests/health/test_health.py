@@ -3,9 +3,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-
 from edge.decision import Judge
 from edge.decision.panel import Panel
+
 from edge.diagnostics import Verdict
 from edge.health import as_svg, as_text, examine
 from edge.health.layout import ROOM, lay_out

@@ -3,9 +3,9 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 import pytest
+from edge.decision import Judge
 
 from edge import EdgeError
-from edge.decision import Judge
 from edge.learner import Summary
 from edge.memory import Setup, Taught
 from edge.memory.looks import CLIP, MAX_CORRECTIONS, MAX_LOOKS, NOT, Look, bounded

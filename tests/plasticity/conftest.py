@@ -31,7 +31,7 @@ def short():
     """Make a run of five short tasks."""
     from dataclasses import replace
 
-    from edge_export.plasticity.settings import PRESETS, Run
+    from edge_export.research.plasticity.settings import PRESETS, Run
 
     def make(treatment, preset="chaos", network="small", **changes):
         settings = replace(PRESETS[preset], **{"tasks": 5, "steps": 10, "batch": 6} | changes)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from edge_export.plasticity.results import Outcome, over_seeds
+from edge_export.research.plasticity.results import Outcome, over_seeds
 
 
 def outcome(run, train, test, exponent):

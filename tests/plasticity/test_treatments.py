@@ -3,12 +3,12 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from edge_export.plasticity import renewal, runs  # noqa: E402
-from edge_export.plasticity.mixup import mix, mixed_targets  # noqa: E402
-from edge_export.plasticity.network import Network  # noqa: E402
-from edge_export.plasticity.settings import NETWORKS, TREATMENTS  # noqa: E402
-from edge_export.plasticity.tasks import draw_task, pair  # noqa: E402
-from edge_export.plasticity.trainer import Trainer  # noqa: E402
+from edge_export.research.plasticity import renewal, runs  # noqa: E402
+from edge_export.research.plasticity.mixup import mix, mixed_targets  # noqa: E402
+from edge_export.research.plasticity.network import Network  # noqa: E402
+from edge_export.research.plasticity.settings import NETWORKS, TREATMENTS  # noqa: E402
+from edge_export.research.plasticity.tasks import draw_task, pair  # noqa: E402
+from edge_export.research.plasticity.trainer import Trainer  # noqa: E402
 
 
 def noise(count):

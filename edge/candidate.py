@@ -1,0 +1,57 @@
+"""What passes along the pipeline: something that may be a taught object."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from edge.find import Region
+from edge.find.finder import GLIMPSE
+from edge.results import Box
+
+type Ranking = tuple[tuple[str, float], ...]
+"""Up to five classes, each with the chance that it is right, best first."""
+
+
+class Traits(NamedTuple):
+    """What the scoring rule knows of a candidate besides its features. All run from 0 to 1."""
+
+    outlined: float
+    """1 from the outliner or a user's box, and 0 for the subject of a picture."""
+    certainty: float
+    person: float = 0.0
+    agreement: float = 0.0
+    """The cosine between the cut-out and the whole picture, which is high in a close-up."""
+    outstanding: float = 0.0
+    """The certainty of the picture's most prominent region, which is low in a heap."""
+    lesser: float = 0.0
+    """1 if another region is more prominent."""
+    people: float = 0.0
+    """The share of all that stands out in the picture that is a hand or a person."""
+
+
+LOOK_TRAITS = "person", "agreement", "outstanding", "people"
+"""Those whose means a look keeps."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    region: Region | None
+    """None for the whole picture."""
+    views: dict[str, np.ndarray]
+    traits: Traits
+    ranking: Ranking = field(default=())
+    """Empty until it is scored."""
+
+    @property
+    def top(self) -> float:
+        return self.ranking[0][1] if self.ranking else 0.0
+
+    @property
+    def best(self) -> str | None:
+        return self.ranking[0][0] if self.ranking else None
+
+    @property
+    def box(self) -> Box | None:
+        seen = self.region and (self.traits.outlined or self.region.certainty >= GLIMPSE)
+        return self.region.box if self.region and seen else None

@@ -1,0 +1,116 @@
+"""One picture through the pipeline: find, embed, score. It keeps nothing between pictures."""
+
+import threading
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from edge.blas import one_thread
+from edge.boxes import iou, nested
+from edge.candidate import Candidate
+from edge.embed import Embedder
+from edge.find import Finder, Outliner, Outlines
+from edge.find.outliner import TINY
+from edge.results import Box
+from edge.score import Classifier
+from edge.score.suppression import covered, suppress
+
+KNOWN = 0.5
+"""The score from which a candidate is more likely right than not."""
+PATIENCE = 5
+"""The search ends after this many outlines in a row, in order of promise, prove to be nothing."""
+HOPELESS = 0.2
+"""The score below which an outline counts as nothing."""
+SAME_PLACE = 0.6
+
+
+class Detector:
+    """Holds the networks. Threads may share one."""
+
+    def __init__(self, backbone: str, provider: str, threads: int | None = None) -> None:
+        self.finder = Finder(provider, threads)
+        self.embedder = Embedder(backbone, self.finder.trunk, provider, threads)
+        self._options, self._opening = (provider, threads), threading.Lock()
+        self._outliner: Outliner | None = None
+
+    def outliner(self) -> Outliner:
+        """Open it on first use, since teaching by showing needs none."""
+        with self._opening:
+            self._outliner = self._outliner or Outliner(*self._options)
+            return self._outliner
+
+    @one_thread()
+    def subject(
+        self,
+        picture: np.ndarray,
+        classifier: Classifier,
+        among: Collection[str] | None = None,
+        held: Box | None = None,
+    ) -> Candidate:
+        """Return the most prominent thing that is known, or else the most prominent.
+
+        On video, what lies in the box that is `held` comes first.
+        """
+        survey = self.finder.survey(picture)
+        whole = self.embedder.whole(picture, survey)
+        regions = sorted(survey.subjects, key=lambda r: not (held and nested(r.box, held) > 0.3))
+        best = None
+        for region in regions or [None]:
+            closer = region and self.finder.closer(picture, region)
+            found = self.embedder.subject(picture, whole, closer, lesser=best is not None)
+            (found,) = classifier.score([found], among)
+            if best is None or found.top > max(best.top, KNOWN / 2):
+                best = found
+            if best.top >= KNOWN or not classifier.names:
+                break
+        assert best
+        return best
+
+    @one_thread()
+    def objects(
+        self, picture: np.ndarray, classifier: Classifier, unchanged: Sequence[Candidate] = ()
+    ) -> list[Candidate]:
+        """Return the outlines that were worth embedding, scored.
+
+        An outline that lies on one of `unchanged` takes its features, and costs no network.
+        """
+        if not classifier.findable.any():
+            return []
+        outlines = self.outliner().search(picture, tiled=classifier.smallest < TINY)
+        boxes = [region.box for region in outlines.regions]
+        overlaps = iou(boxes, [each.box for each in unchanged])
+        found: list[Candidate] = []
+        sure: list[Candidate] = []
+        misses = 0
+        for number in _by_promise(outlines, classifier):
+            region, context = outlines.regions[number], outlines.contexts[number]
+            if any(covered(region.box, each.box, certainly=True) for each in sure):
+                continue
+            if overlaps[number].max(initial=0) > SAME_PLACE:
+                earlier = unchanged[overlaps[number].argmax()]
+                overlaps[:, overlaps[number].argmax()] = 0
+                read = [replace(earlier, region=region)]
+            else:
+                read = self.embedder.outlined(picture, [region], [context])
+            (candidate,) = classifier.score(read)
+            found.append(candidate)
+            sure += [candidate] * (candidate.top > 0.9)
+            misses = 0 if candidate.top >= HOPELESS else misses + 1
+            if misses == PATIENCE:
+                break
+        return suppress(found)
+
+    @one_thread()
+    def boxed(self, picture: np.ndarray, boxes: np.ndarray, snap: bool = False) -> list[Candidate]:
+        """Read the objects in boxes [n, 4] that a user gave, as a search would have read them."""
+        outlines = self.outliner().within(picture, np.asarray(boxes, float), snap)
+        return self.embedder.outlined(picture, outlines.regions, list(outlines.contexts))
+
+
+def _by_promise(outlines: Outlines, classifier: Classifier) -> list[int]:
+    """Order the outlines by how like something taught their tokens are, and how whole they seem."""
+    promise = 0.1 * np.log([region.certainty for region in outlines.regions])
+    if classifier.seeds is not None and len(promise):
+        promise += (outlines.contexts @ classifier.seeds.T).max(axis=1)
+    return np.argsort(-promise, kind="stable").tolist()

@@ -1,0 +1,151 @@
+"""From features to a ranking of classes.
+
+Each view's whitened cosines pick a shortlist. A small fitted rule, models/rule.onnx, then weighs
+the views pair by pair of rivals, and says how likely it is that the winner is really there.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from edge.backbone.sessions import open_session
+from edge.blas import one_thread
+from edge.candidate import Candidate, Ranking, Traits
+from edge.learner.arrays import unit
+from edge.score.corrections import RULED, denied, nearness, ruling
+from edge.score.knowledge import Knowledge
+from edge.stopwatch import stage
+from edge.views import COLOUR, OBJECT, SCENE, VIEWS
+
+RULE = "rule.onnx"
+RANKED = 5
+PASSES_FOR = 0.7
+SHORTLISTING = np.float32([1, 0.15, 0.35, 0.25, 0.3])
+"""Each view's say in which classes, and which look of each, the rule is shown."""
+
+
+class Evidence(NamedTuple):
+    """The rule's inputs, for n candidates and the k = 5 looks that are shortlisted for each."""
+
+    cosines: np.ndarray
+    """[n, k, views]."""
+    present: np.ndarray
+    """[n, k, views]: 1 where both have the view. A spare place has none."""
+    twins: np.ndarray
+    """[n, k, k, views]: the plain cosines between the looks' centres."""
+    looks: np.ndarray
+    """[n, k, traits]."""
+    traits: np.ndarray
+    """[n, traits]."""
+
+
+@cache
+def _rule() -> Any:
+    return open_session(files("edge_models").joinpath(RULE).read_bytes(), threads=1, batch=None)
+
+
+class Classifier(Knowledge):
+    @stage("decide")
+    @one_thread()
+    def score(
+        self, candidates: Sequence[Candidate], among: Collection[str] | None = None
+    ) -> list[Candidate]:
+        """Return the candidates with their rankings. All must have the same views."""
+        allowed = np.ones(len(self.keys), bool)
+        if among is not None:
+            allowed = np.array([name in among for name in self.names], bool)[self.owners]
+        if not (candidates and allowed.any()):
+            return [replace(each, ranking=()) for each in candidates]
+        cosines = self.compare(candidates)
+        if candidates[0].traits.outlined:
+            allowed = allowed & (self.findable | ~self.lessons)
+        places, evidence = self.evidence(candidates, cosines, allowed)
+        (chances,) = _rule().run(None, evidence._asdict())
+        rows = zip(candidates, nearness(self, cosines), places, chances, strict=True)
+        return [
+            replace(each, ranking=self._ranking(each, near, own[own >= 0], odds[own >= 0], allowed))
+            for each, near, own, odds in rows
+        ]
+
+    def lookalike(self, name: str, candidate: Candidate) -> str | None:
+        """Return a class other than `name` that this would pass for, by the object alone.
+
+        The scene is left out, since two gestures in one place are no lookalikes.
+        """
+        views = {view: candidate.views[view] for view in (OBJECT, COLOUR)}
+        if candidate.traits.people > 0.5 or candidate.traits.certainty < 0.3:
+            return None
+        alone = Candidate(None, views, Traits(0, 1, outstanding=1))
+        (scored,) = self.score([alone], set(self.names) - {name})
+        return scored.best if scored.top > PASSES_FOR else None
+
+    def compare(self, candidates: Sequence[Candidate]) -> np.ndarray:
+        """Return the whitened cosines [n, L, views]: NaN where either lacks the view."""
+        cosines = np.full((len(candidates), len(self.keys), len(VIEWS)), np.nan, np.float32)
+        for view in candidates[0].views:
+            rows = np.array([each.views[view] for each in candidates])
+            cosines[..., VIEWS.index(view)] = self.cosines.scores(view, rows)
+        return cosines
+
+    def evidence(
+        self, candidates: Sequence[Candidate], cosines: np.ndarray, allowed: np.ndarray
+    ) -> tuple[np.ndarray, Evidence]:
+        """Return the places [n, k] of the shortlisted looks, -1 if spare, and the rule's inputs."""
+        present, cosines = np.isfinite(cosines), np.nan_to_num(cosines)
+        merits = (cosines @ SHORTLISTING) / (present @ SHORTLISTING)
+        # A correction speaks for its own view alone, unless it is all that its class has.
+        merits[:, self.corrections] -= (
+            2 * np.isin(self.owners, self.owners[self.lessons])[self.corrections]
+        )
+        merits[:, self.denials] = merits[:, ~allowed] = -np.inf
+        places, rows = np.zeros((len(merits), RANKED), int), np.arange(len(merits))
+        for column in places.T:
+            best = merits.argmax(axis=1)
+            column[:] = np.where(np.isfinite(merits[rows, best]), best, -1)
+            merits[self.owners == self.owners[best, None]] = -np.inf
+        present = present[rows[:, None], places] & (places >= 0)[..., None]
+        twins = np.zeros((*places.shape, RANKED, len(VIEWS)), np.float32)
+        for view in candidates[0].views:
+            centres = unit(self.centres(view, places.ravel())).reshape(*places.shape, -1)
+            twins[..., VIEWS.index(view)] = centres @ centres.mT
+        traits = np.array([each.traits for each in candidates], np.float32)
+        shown = cosines[rows[:, None], places], present.astype(np.float32)
+        return places, Evidence(*shown, twins, self.traits[places], traits)
+
+    def _ranking(
+        self,
+        candidate: Candidate,
+        near: np.ndarray,
+        places: np.ndarray,
+        chances: np.ndarray,
+        allowed: np.ndarray,
+    ) -> Ranking:
+        if self.ranker and len(places):
+            best, chosen = int(chances.argmax()), self._chosen(candidate, places)
+            chances[[best, chosen]] = chances[[chosen, best]]
+        scores = dict(zip(self.owners[places].tolist(), chances.tolist(), strict=True))
+        scores |= dict.fromkeys(denied(self, near) & scores.keys(), 0.0)
+        if (look := ruling(self, near, allowed)) is not None:
+            owner = int(self.owners[look])
+            own = max(scores.get(owner, 0), RULED)
+            scores = {number: min(score, 1 - own) for number, score in scores.items()} | {
+                owner: own
+            }
+        ordered = sorted(scores.items(), key=lambda item: -item[1])[:RANKED]
+        return tuple((self.names[number], score) for number, score in ordered)
+
+    def _chosen(self, candidate: Candidate, places: np.ndarray) -> int:
+        """Return which of the shortlisted looks the user's own choice of learner prefers."""
+        assert self.ranker
+        ranks = np.zeros(len(places))
+        # A clip has one room, so its scene is not for a learner that cannot tell when to trust it.
+        photos = not self.traits[places, 0].any()
+        for view in [OBJECT, *[SCENE] * (photos and SCENE in candidate.views)]:
+            scores = self.ranker.scores(view, candidate.views[view][None])[0, places]
+            if np.isfinite(scores).all():
+                ranks += (scores - scores.mean()) / (scores.std() + 1e-12)
+        return int(ranks.argmax())

@@ -1,0 +1,206 @@
+"""One video through the pipeline. It searches a few times a second, and follows in between."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from edge.answer import OVERLAPPING, Claim, answer, threshold
+from edge.boxes import iou, nested
+from edge.candidate import Candidate
+from edge.detector import KNOWN, Detector
+from edge.results import Prediction
+from edge.score import Classifier
+from edge.sources import Picture, as_picture
+from edge.track import Track, Tracker
+from edge.track.flow import Thumbnail
+from edge.track.stillness import StillObject, StillView
+from edge.track.tracker import follow
+
+SUBJECT_SECONDS, SEARCH_SECONDS = 0.12, 0.25
+"""While anything in view changes, the subject and the other objects are found this often."""
+RESTING_SECONDS = 2.0
+"""And this often in a view that does not change."""
+UNCHANGED, SWAPPED = 7.0, 30.0
+"""Levels of change in an object's pixels: below which its features hold, and above which not even
+its name does."""
+MOST_STEPS = 8
+"""Frames through which what a search found is followed into the present."""
+
+
+class Settings(Protocol):
+    """What may change between any two frames."""
+
+    @property
+    def classifier(self) -> Classifier: ...
+
+    @property
+    def caution(self) -> float: ...
+
+
+@dataclass
+class _Round:
+    """The latest start of one of the two jobs."""
+
+    seconds: float = -math.inf
+    view: StillView | None = None
+
+    def due(self, seconds: float, view: StillView, period: float) -> bool:
+        still = self.view is not None and self.view.matches(view)
+        return not 0 <= seconds - self.seconds < (RESTING_SECONDS if still else period)
+
+
+@dataclass
+class _Job:
+    future: Future[list[Track]]
+    take: Callable[[list[Track], float], None]
+    classifier: Classifier
+    frames: list[tuple[Thumbnail, float]] = field(default_factory=list)
+    """The one that it works on, and those since."""
+
+
+class Watch:
+    """Given a `searcher`, the networks run there, and no frame but the first waits for them."""
+
+    def __init__(self, detector: Detector, settings: Settings, searcher: Executor | None) -> None:
+        self._detector, self._settings, self._searcher = detector, settings, searcher
+        self._classifier = settings.classifier
+        self._tracker = Tracker()
+        self._subject: Track | None = None
+        self._last: tuple[Thumbnail, float] | None = None
+        self._subject_round, self._search_round = _Round(), _Round()
+        self._job: _Job | None = None
+        self._fresh = False
+
+    def predict(self, frame: Picture, seconds: float) -> Prediction:
+        """Judge the next frame, which was taken at `seconds` on any steady clock."""
+        picture = as_picture(frame)
+        now, self._fresh = (Thumbnail(picture), seconds), False
+        if self._last and (seconds < self._last[1] or (now[0].size != self._last[0].size).any()):
+            self._start_afresh()
+        if self._last:
+            follow(self._tracks(), self._last[0], now[0], seconds - self._last[1])
+        self._last = now
+        if self._settings.classifier is not self._classifier:
+            self._follow_the_memory()
+        self._collect(now)
+        self._start(picture, now)
+        return self._answer(picture, seconds)
+
+    def _tracks(self) -> list[Track]:
+        return [*filter(None, [self._subject]), *self._tracker.tracks]
+
+    def _start_afresh(self) -> None:
+        self._tracker.tracks, self._subject, self._last, self._job = [], None, None, None
+        self._subject_round, self._search_round = _Round(), _Round()
+
+    def _follow_the_memory(self) -> None:
+        """Score the features in hand again, so that a change shows at once, and search anew."""
+        self._classifier, self._search_round = self._settings.classifier, _Round()
+        for track in self._tracks():
+            (track.candidate,) = self._classifier.score([track.candidate])
+            track.steady.reset()
+
+    def _collect(self, now: tuple[Thumbnail, float]) -> None:
+        if not (job := self._job):
+            return
+        job.frames.append(now)
+        if len(job.frames) > MOST_STEPS:
+            del job.frames[1:-1:2]
+        if job.future.done():
+            self._job, found = None, job.future.result()
+            for (before, then), (after, later) in zip(job.frames, job.frames[1:], strict=False):
+                follow(found, before, after, later - then)
+            for track in found if job.classifier is not self._classifier else ():
+                (track.candidate,) = self._classifier.score([track.candidate])
+            job.take(found, now[1])
+
+    def _start(self, picture: np.ndarray, now: tuple[Thumbnail, float]) -> None:
+        subject, seconds, classifier = self._subject, now[1], self._classifier
+        if self._job:
+            return
+        view, detector = StillView(picture), self._detector
+        upset = subject is not None and subject.change(picture) > SWAPPED
+        held = subject.candidate.box if subject and subject.candidate.top >= KNOWN / 2 else None
+
+        def find_subject() -> list[Track]:
+            return _tracks_of(picture, [detector.subject(picture, classifier, held=held)])
+
+        def search(unchanged: list[Candidate]) -> list[Track]:
+            return _tracks_of(picture, detector.objects(picture, classifier, unchanged))
+
+        jobs = []
+        if upset or self._subject_round.due(seconds, view, SUBJECT_SECONDS):
+            jobs.append((self._subject_round, find_subject, self._take_subject))
+        shown = (t for t in self._tracker.tracks if t.steady.label and not t.misses)
+        period = SUBJECT_SECONDS if upset or not all(t.held for t in shown) else SEARCH_SECONDS
+        if self._search_round.due(seconds, view, period):
+            same = [t.candidate for t in self._tracker.tracks if t.change(picture) < UNCHANGED]
+            jobs.append((self._search_round, lambda: search(same), self._take_objects))
+        for latest, work, take in sorted(jobs, key=lambda job: job[0].seconds):
+            latest.seconds, latest.view = seconds, view
+            if self._searcher and subject:
+                self._job = _Job(self._searcher.submit(work), take, classifier, [now])
+                return
+            take(work(), seconds)
+
+    def _take_subject(self, found: list[Track], seconds: float) -> None:
+        (new,), earlier, self._fresh = found, self._subject, True
+        if earlier:
+            new.steady, boxes = earlier.steady, (earlier.candidate.box, new.candidate.box)
+            elsewhere = all(boxes) and not nested(*boxes)
+            if not (elsewhere and any(t.number == earlier.number for t in self._tracker.tracks)):
+                new.number = earlier.number
+        self._subject = new
+
+    def _take_objects(self, found: list[Track], seconds: float) -> None:
+        self._tracker.update(found, seconds)
+        self._fresh = True
+
+    def _answer(self, picture: np.ndarray, seconds: float) -> Prediction:
+        subject, least = self._subject, threshold(self._settings.caution)
+        assert subject
+        before = subject.steady.label
+        claims = {track: _claim(track, picture, seconds, least) for track in self._tracks()}
+        if subject.steady.label != before:
+            subject.number = None
+        self._number(subject, [track for track, claim in claims.items() if claim.announced])
+        main, *others = (claim._replace(track=track.number) for track, claim in claims.items())
+        return answer(picture, main, others, carried=not self._fresh)
+
+    def _number(self, subject: Track, announced: list[Track]) -> None:
+        """Give numbers to what is announced. The subject shares one with the outline that it is."""
+        others = [track for track in announced if track is not subject]
+        twin = None
+        if subject in announced and subject.candidate.box and others:
+            boxes = subject.candidate.box, [track.candidate.box for track in others]
+            fits = (iou(*boxes) * (nested(*boxes) > OVERLAPPING))[0]
+            twin = others[fits.argmax()] if fits.any() else None
+        taken = any(track.number == subject.number for track in others if track is not twin)
+        if taken:
+            subject.number = None
+        if twin:
+            twin.number = subject.number = (
+                twin.number or subject.number or next(self._tracker.numbers)
+            )
+        for track in announced:
+            track.number = track.number or next(self._tracker.numbers)
+
+
+def _tracks_of(picture: np.ndarray, found: list[Candidate]) -> list[Track]:
+    return [Track(each, each.region and StillObject(picture, each.region)) for each in found]
+
+
+def _claim(track: Track, picture: np.ndarray, seconds: float, least: float) -> Claim:
+    candidate = track.candidate
+    box = candidate.region.box_in(picture) if candidate.region and candidate.box else None
+    # One search may overlook an object that optical flow still holds.
+    gone = track.misses > track.held or (candidate.box and not box)
+    if gone:
+        track.steady.reset()
+        return Claim(tuple((name, 0.0) for name, _ in candidate.ranking), False, None)
+    ranking = track.steady.update(candidate.ranking, seconds, least)
+    return Claim(ranking, track.steady.label is not None, box)

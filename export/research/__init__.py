@@ -1,0 +1,1 @@
+"""Training recipes and experiments. Nothing here is needed to teach or to recognise."""

@@ -1,0 +1,1 @@
+"""Trains the head that finds the subject of a picture."""

@@ -1,0 +1,1 @@
+"""Fits the rule that weighs the views and calibrates the score."""
