@@ -16,8 +16,8 @@ from edge.cli.terminal import say
 @click.option("--map", "svg", type=Path, metavar="FILE.svg", help="Also draw the map in a file.")
 @memory_option
 def health(as_json: bool, svg: Path | None, memory: Path | None) -> None:
-    """Find the classes that are easily confused or were taught from too few views, and check that
-    the learner can still learn. It needs no camera, no pictures and no model.
+    """List what to do: classes to teach again, because they are easily confused or were seen from
+    too few sides. It needs no camera, no pictures and no backbone.
     """
     from edge.health import as_svg, as_text, examine
 

@@ -1,41 +1,37 @@
 """Reads a memory, and looks for classes that are too alike or too narrow."""
 
 import logging
-from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from edge.decision import Judge
-from edge.health.findings import Confusion, Health, Spot
+from edge.health.confusions import Rehearsal
+from edge.health.findings import Health, Spot
 from edge.health.layout import lay_out
 from edge.health.probe import probe
-from edge.learner import Summary
-from edge.learner.arrays import blocks
 from edge.memory import Memory
+from edge.memory.looks import CLIP, NOT, Look
 from edge.memory.notices import notices
 from edge.memory.pools import Pools
-from edge.teaching.coach import ONE_SIDED
+from edge.score.knowledge import FINDABLE
+from edge.teaching.coach import ONE_SIDED, POSING
 from edge.views import OBJECT, SCENE
 
 log = logging.getLogger(__name__)
 
-CONFUSABLE = 0.15
-"""The margin by which one class's look would pass for another class."""
 FEWEST_FRAMES = 3
-MOST_PROBED = 1000
+STILL = 0.99
+"""The length of a clip's mean scene from which nothing moved in it."""
+MOST_PROBED = 250
 MOST_DRAWN = 48
 
 
-@dataclass(frozen=True)
-class _Class:
-    main: Summary | None
-    """The object view of its weightiest look, if the class is one of those probed."""
+class _Class(NamedTuple):
     place: int
-    """That look's place among the judge's."""
-    centre: np.ndarray
-    """Of all its frames."""
+    """Of its weightiest look."""
+    variety: float
+    few_views: bool
 
 
 def examine(path: str | Path | None = None) -> Health:
@@ -43,77 +39,53 @@ def examine(path: str | Path | None = None) -> Health:
         document = file.document()
         if not document.setup:
             return Health()
-        judge = Judge(document.setup.learner, document.setup.width)
         pools = Pools(file, document.ledger, {})
         for notice in notices(document.ledger, pools.damaged):
             log.warning("%s", notice)
-        judge.update(pools)
-        if not judge.names:
+        setup = document.setup
+        classifier = Rehearsal(setup.learner, setup.width, seeded=False).updated(pools)
+        names, keys = classifier.names, classifier.keys
+        if not names:
             return Health()
-        probed = np.random.default_rng(0).permutation(len(judge.names))[:MOST_PROBED].tolist()
-        classes, centres = _read(judge, pools, set(probed))
+        classes = {
+            name: _class_of([pools.look(key) for key in keys[start:end]], start)
+            for name, start, end in zip(
+                names, classifier.starts, [*classifier.starts[1:], len(keys)], strict=True
+            )
+        }
+        probed = np.random.default_rng(0).permutation([each.place for each in classes.values()])
+        mains = {n: pools.look(keys[n]).views[OBJECT] for n in probed[:MOST_PROBED].tolist()}
+        confusions = classifier.confusions(pools.look)
 
-    confusions = _confusions(judge, centres)
-    lengths = [float(np.linalg.norm(each.centre)) for each in classes]
-    frames = {info.name: info.frames for info in document.ledger.classes()}
-    few_views = [
-        name
-        for name, length in zip(judge.names, lengths, strict=True)
-        if frames[name] < FEWEST_FRAMES or length > ONE_SIDED
-    ]
-    # Those in trouble are drawn first.
+    few_views = [name for name, each in classes.items() if each.few_views]
     troubled = [name for confusion in confusions for name in confusion.names] + few_views
-    numbers = {name: number for number, name in enumerate(judge.names)}
-    drawn = sorted(numbers[name] for name in [*dict.fromkeys(troubled + judge.names)][:MOST_DRAWN])
-    places = [classes[number].place for number in drawn]
-    points = lay_out(judge.cosines.scores(OBJECT, centres[OBJECT][places])[:, places])
+    drawn = sorted([*dict.fromkeys(troubled + names)][:MOST_DRAWN])
+    places = np.array([classes[name].place for name in drawn])
+    cosines = classifier.cosines.scores(OBJECT, classifier.centres(OBJECT, places))
     spots = [
-        Spot(judge.names[number], x, y, round(max(1 - lengths[number] ** 2, 0) ** 0.5, 3))
-        for number, (x, y) in zip(drawn, points.round(3).tolist(), strict=True)
+        Spot(name, x, y, classes[name].variety)
+        for name, (x, y) in zip(drawn, lay_out(cosines[:, places]).round(3).tolist(), strict=True)
     ]
-    mains = {each.place: each.main for each in classes if each.main}
-    plasticity = probe(judge, mains) if len(classes) > 1 else None
-    return Health(len(classes), confusions, few_views, plasticity, spots)
+    plasticity = probe(classifier, mains) if len(names) > 1 else None
+    return Health(len(names), confusions, few_views, plasticity, spots)
 
 
-def _read(
-    judge: Judge, pools: Pools, probed: set[int]
-) -> tuple[list[_Class], dict[str, np.ndarray]]:
-    """Return the classes, and each view's centres [L, d], with zeros where a look lacks it."""
-    classes, centres = [], {}
-    for number, (start, end) in enumerate(pairwise([*judge.starts, len(judge.keys)])):
-        looks = [pools.look(key) for key in judge.keys[start:end]]
-        for place, look in enumerate(looks, start):
-            for view, summary in look.views.items():
-                if view not in centres:
-                    centres[view] = np.zeros((len(judge.keys), len(summary.centre)), np.float32)
-                centres[view][place] = summary.centre
-        summaries = [look.views[OBJECT] for look in looks]
-        counts = [summary.count for summary in summaries]
-        centre = np.average([summary.centre for summary in summaries], axis=0, weights=counts)
-        main = int(np.argmax(counts))
-        classes.append(_Class(summaries[main] if number in probed else None, start + main, centre))
-    return classes, centres
+def _class_of(looks: list[Look], start: int) -> _Class:
+    shown = [look for look in looks if look.kind != NOT] or looks
+    counts = [look.views[OBJECT].count for look in shown]
+    centre = np.average([look.views[OBJECT].centre for look in shown], axis=0, weights=counts)
+    length, main = float(np.linalg.norm(centre)), shown[int(np.argmax(counts))]
+    narrow = sum(counts) < FEWEST_FRAMES or length > ONE_SIDED
+    return _Class(
+        start + next(number for number, look in enumerate(looks) if look is main),
+        round(max(1 - length**2, 0) ** 0.5, 3),
+        narrow and _can_be_turned(main),
+    )
 
 
-def _confusions(judge: Judge, centres: dict[str, np.ndarray]) -> list[Confusion]:
-    """Show the judge the centre of each lesson, and note the other class that it would pass for."""
-    pairs: dict[tuple[int, int], float] = {}
-    lessons = np.delete(np.arange(len(judge.keys)), judge.corrections)
-    for block in blocks(len(lessons), 256):
-        places = lessons[block]
-        shown = {view: centres[view][places] for view in (OBJECT, SCENE) if view in centres}
-        shares = judge.scene_shares(judge.scene_weights[places, None])
-        margins, nearness = judge.margins(shown.__getitem__, shares)
-        likeness = np.maximum.reduceat(nearness, judge.starts, axis=1)
-        margins[np.arange(len(places)), judge.owners[places]] = -np.inf
-        for row, (own, other) in enumerate(
-            zip(judge.owners[places], margins.argmax(1), strict=True)
-        ):
-            if margins[row, other] > CONFUSABLE:
-                pair = min(own, other), max(own, other)
-                pairs[pair] = max(pairs.get(pair, 0), round(float(likeness[row, other]), 3))
-    return [
-        Confusion((judge.names[one], judge.names[other]), likeness)
-        for (one, other), likeness in sorted(pairs.items(), key=lambda item: -item[1])
-    ]
+def _can_be_turned(look: Look) -> bool:
+    """Say whether it is of an object. A place, a pose or a state has no other side to show."""
+    scene = look.views.get(SCENE)
+    still = look.kind == CLIP and scene and np.linalg.norm(scene.centre) >= STILL
+    posed = look.traits.get("person", 0) > 0.5 or look.traits.get("people", 0) >= POSING
+    return look.presence >= FINDABLE and not (posed or still)

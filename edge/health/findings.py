@@ -5,7 +5,7 @@ from typing import Any
 
 from edge.diagnostics import Collapse, Verdict
 
-MOST_NAMED = 12
+MOST_NAMED = 6
 """In the advice, for each kind of finding. The figures hold them all."""
 
 
@@ -13,7 +13,7 @@ MOST_NAMED = 12
 class Confusion:
     names: tuple[str, str]
     likeness: float
-    """The whitened cosine between their closest looks."""
+    """The whitened cosine between the objects of the lessons that are confused."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,27 @@ class Health:
 
     @property
     def advice(self) -> list[str]:
+        """The things to do, or else one line that says that there are none."""
         if not self.classes:
             return ["Nothing has been taught yet."]
-        return [*self._on_confusions(), self._on_views(), self._on_plasticity()]
+        advice = []
+        if pairs := [" and ".join(map(_quoted, each.names)) for each in self.confusions]:
+            advice.append(
+                f"Easily confused: {_listed(pairs, '; ')}. Teach each again, close up, showing "
+                "what differs. If two are really one thing, forget one of the names."
+            )
+        if narrow := list(map(_quoted, self.few_views)):
+            advice.append(
+                f"Taught from too few views: {_listed(narrow, ', ')}. "
+                "Teach again, and turn the object so that every side is seen."
+            )
+        if self.plasticity and self.plasticity.verdict is not Verdict.NEITHER:
+            advice.append(
+                "New lessons may not take. Undo or forget any lesson that mixed several objects. "
+                "If that does not help, start a new memory with the default learner by teaching "
+                "it anything, and merge this one into it."
+            )
+        return advice or ["Nothing needs doing."]
 
     def figures(self) -> dict[str, Any]:
         """Return what `health --json` prints."""
@@ -63,34 +81,6 @@ class Health:
         if self.plasticity:
             figures["plasticity"]["verdict"] = self.plasticity.verdict.value
         return figures
-
-    def _on_confusions(self) -> list[str]:
-        if not self.confusions:
-            return ["No two classes are easily confused."] * (self.classes > 1)
-        pairs = [" and ".join(map(_quoted, each.names)) for each in self.confusions]
-        return [
-            f"Easily confused: {_listed(pairs, '; ')}. Teach each again, close up, showing the "
-            "sides that differ. If two are really one object, forget one of the names."
-        ]
-
-    def _on_views(self) -> str:
-        if not self.few_views:
-            return "Every class was taught from several views."
-        return (
-            f"Taught from too few views: {_listed(list(map(_quoted, self.few_views)), ', ')}. "
-            "Teach again, and turn the object so that every side is seen."
-        )
-
-    def _on_plasticity(self) -> str:
-        if not self.plasticity:
-            return "With one class it is too early to say whether the learner stays teachable."
-        if self.plasticity.verdict is Verdict.NEITHER:
-            return "The learner is not losing plasticity: it can take its next lesson."
-        return (
-            f"The learner is losing plasticity. {self.plasticity.verdict.sentence} Undo or forget "
-            "any lesson that mixed several objects. If that does not help, start a new memory "
-            "with the default learner by teaching it anything, and merge this one into it."
-        )
 
 
 def _quoted(name: str) -> str:

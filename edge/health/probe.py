@@ -7,20 +7,20 @@ reference has no projection: it compares the features as they are.
 
 import numpy as np
 
-from edge.decision import Judge
 from edge.diagnostics import Vitals, lyapunov_exponents, neural_collapse, verdict
 from edge.health.findings import Plasticity
 from edge.learner import Summary
-from edge.learner.arrays import unit
+from edge.learner.arrays import blocks, unit
+from edge.score import Knowledge
 from edge.views import OBJECT
 
-POINTS = 4000
+POINTS = 2000
 LEAST_NOVELTY = 0.1
 """The squared distance that a fresh view moves in unseen directions, for features of length 1."""
 
 
-def probe(judge: Judge, mains: dict[int, Summary]) -> Plasticity:
-    """`mains` has a look of each of two or more classes, by its place among the judge's."""
+def probe(known: Knowledge, mains: dict[int, Summary]) -> Plasticity:
+    """`mains` has a look of each of two or more classes, by its place in `known`."""
     rng, places, summaries = np.random.default_rng(0), list(mains), list(mains.values())
     pairs = int(np.clip(POINTS // (2 * len(mains)), 2, 50))
     labels = np.repeat(np.arange(len(mains)), 2 * pairs)
@@ -31,8 +31,13 @@ def probe(judge: Judge, mains: dict[int, Summary]) -> Plasticity:
     unseen = unit(rng.standard_normal(taught.shape, np.float32))
     fresh = taught + np.roll(moves, 2 * pairs, axis=0) + novelty**0.5 * unseen
 
-    panel = judge.ranker or judge.cosines
-    learned = [panel.scores(OBJECT, points)[:, places] for points in (taught, fresh)]
+    panel = known.ranker or known.cosines
+    learned = [
+        np.vstack(
+            [panel.scores(OBJECT, points[some])[:, places] for some in blocks(len(points), 128)]
+        )
+        for points in (taught, fresh)
+    ]
     plain = [points @ unit(centres).T for points in (taught, fresh)]
     accuracies = [float(np.mean(scores.argmax(axis=1) == labels)) for scores in learned + plain]
 
@@ -44,8 +49,8 @@ def probe(judge: Judge, mains: dict[int, Summary]) -> Plasticity:
     now = Vitals(lyapunov_exponents(pushed[:, :, None]), accuracies[0], accuracies[1])
     found = verdict(now, Vitals([0.0], accuracies[2], accuracies[3]))
 
-    columns = judge.cosines.columns[OBJECT][places]
-    weights = judge.cosines.learners[OBJECT].formula().weights[columns]
+    columns = known.cosines.columns[OBJECT][places]
+    weights = known.cosines.learners[OBJECT].formula().weights[columns]
     low, high = now.tails().round(2).tolist()
     a, b, c, d = (round(100 * accuracy, 1) for accuracy in accuracies)
     return Plasticity(found, (low, high), a, b, c, d, neural_collapse(taught, labels, weights))

@@ -18,7 +18,7 @@ from edge.memory.edit import Edit
 from edge.memory.file import Transaction, shrink, transaction
 from edge.memory.history import Binned, Effect, Step, now
 from edge.memory.ledger import Entry, Ledger, Setup, State
-from edge.memory.names import clean_name
+from edge.memory.names import check_new_name, clean_name
 from edge.memory.notices import damage, notices
 from edge.memory.records import digest
 from edge.paths import default_memory
@@ -109,6 +109,8 @@ class Memory:
         with self.editing(f"{lessons[0].verb} {what}", setup) as edit:
             known, edit.effects = edit.document.ledger.by_name(), {}
             for name, group in named.items():
+                if name not in known:
+                    check_new_name(name)
                 counts = len(group), sum(lesson.frames for lesson in group)
                 looks = [look for lesson in group for look in lesson.looks]
                 key, added = add_lesson(edit, known.get(name, []), name, counts, looks, device)
@@ -120,7 +122,9 @@ class Memory:
             known = edit.document.ledger.by_name()
             ids = _class_ids(known, old)
             name, origin = edit.entries[ids[0]].name, digest(old.encode())
-            if new != old and new in known:
+            if new not in known:
+                check_new_name(new)
+            elif new != old:
                 if name.text != new:
                     raise EdgeError(f'There is already a class "{new}". Choose another name.')
                 origin = edit.entries[known[new][0]].name.origin  # Namesakes, now made one.

@@ -5,6 +5,8 @@ import unicodedata
 from edge.errors import EdgeError
 
 MAX_NAME_LENGTH = 200
+BLANKS = "\u115f\u1160\u2800\u3164\uffa0\ufffc\U0001d159"
+"""Letters and symbols that are drawn as nothing."""
 
 
 def clean_name(typed: str) -> str:
@@ -20,3 +22,16 @@ def clean_name(typed: str) -> str:
     if kinds & {"Cc", "Cs"}:
         raise EdgeError(f"The name {name!a} holds a control character or is not valid text.")
     return name
+
+
+def check_new_name(name: str) -> None:
+    """Refuse a clean name that a class may not be given, though a stored class may have it."""
+    seen = "".join(
+        letter
+        for letter in name
+        if unicodedata.category(letter) not in ("Cf", "Mn", "Me") and letter not in BLANKS
+    ).strip()
+    if not seen:
+        raise EdgeError(f'The name {name!a} is invisible. Give the class a name such as "mug".')
+    if seen.casefold() == "unknown":
+        raise EdgeError('"unknown" is the answer when no class fits. Choose another name.')

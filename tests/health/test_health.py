@@ -3,16 +3,20 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from edge.decision import Judge
-from edge.decision.panel import Panel
 
+from edge import EdgeError
 from edge.diagnostics import Verdict
 from edge.health import as_svg, as_text, examine
 from edge.health.layout import ROOM, lay_out
 from edge.health.probe import probe
+from edge.learner import Summary
 from edge.learner.arrays import unit
-from edge.memory import Memory, Setup
+from edge.memory import Memory, Setup, Taught
+from edge.memory.looks import CLIP, Look
 from edge.memory.pools import Pools
+from edge.score import Classifier
+from edge.score.panel import Panel
+from edge.views import RECIPE
 
 WIDTH = 96
 
@@ -29,6 +33,7 @@ def test_a_sound_memory_needs_nothing(memory):
     before, health = memory.path.read_bytes(), examine(memory.path)
     assert (health.classes, health.confusions, health.few_views) == (5, [], [])
     assert health.plasticity.verdict is Verdict.NEITHER
+    assert health.advice == ["Nothing needs doing."]
     assert health.plasticity.collapse.disagreement == 0
     assert memory.path.read_bytes() == before
 
@@ -69,14 +74,14 @@ def test_every_learner_is_examined(tmp_path, teach_features, choice):
     assert examine(memory.path).plasticity.verdict is Verdict.NEITHER
 
 
-def probed(memory, ranker):
-    judge = Judge("ncm", 0)
-    judge.ranker = ranker
+def read(memory, ranker):
+    known = Classifier("ncm", 0)
+    known.ranker = ranker
     with memory.reading() as file:
         pools = Pools(file, file.document().ledger, {})
-        judge.update(pools)
-        mains = {n: pools.look(key).views["object"] for n, key in enumerate(judge.keys)}
-    return probe(judge, mains)
+        known = known.updated(pools)
+        mains = {n: pools.look(key).views["object"] for n, key in enumerate(known.keys)}
+    return known, mains
 
 
 def test_whitening_with_no_shrinkage_is_found_chaotic(tmp_path, teach_features):
@@ -86,18 +91,18 @@ def test_whitening_with_no_shrinkage_is_found_chaotic(tmp_path, teach_features):
     for number in range(8):
         rows = (rng.normal(size=12) + 0.2 * rng.normal(size=(30, 12))) @ basis[:12]
         teach_features(memory, str(number), 0, rows=rows + 0.003 * basis[20 + number % 2])
-    assert probed(memory, Panel("dyson", shrinkage=0)).verdict is Verdict.CHAOS
-    assert probed(memory, Panel("dyson", shrinkage=0.5)).verdict is Verdict.NEITHER
+    assert probe(*read(memory, Panel("dyson", shrinkage=0))).verdict is Verdict.CHAOS
+    assert probe(*read(memory, Panel("dyson", shrinkage=0.5))).verdict is Verdict.NEITHER
 
 
 def test_a_projection_that_has_lost_its_rank_is_found_collapsed(memory):
-    ranker = Panel("dyson-sgd")
-    assert probed(memory, ranker).verdict is Verdict.NEITHER
-    learner = ranker.learners["object"]
+    known, mains = read(memory, Panel("dyson-sgd"))
+    assert probe(known, mains).verdict is Verdict.NEITHER
+    learner = known.ranker.learners["object"]
     first, *_ = learner.projection
     unseen = np.linalg.svd(learner._centres)[2][-1]
     learner.projection = np.outer(first, unseen)
-    assert probed(memory, ranker).verdict in (Verdict.COLLAPSE, Verdict.BOTH)
+    assert probe(known, mains).verdict in (Verdict.COLLAPSE, Verdict.BOTH)
 
 
 @pytest.mark.parametrize("count", [2, 10, 48])
@@ -107,3 +112,37 @@ def test_names_on_the_map_keep_apart(count):
     gaps = np.abs(points[:, None] - points) / ROOM
     assert (gaps.max(axis=2) + np.eye(count)).min() > 0.9
     assert 0 <= points.min() <= points.max() <= 1
+
+
+def teach_views(memory, name, thing, scene, shaking=0.02, presence=1.0, **traits):
+    """Teach a clip of one side of a thing. The seeds `thing` and `scene` give the features."""
+    noise, views = np.random.default_rng(list(name.encode())), {}
+    for view, seed, spread in (("object", thing, 0.1), ("scene", scene, shaking)):
+        centre = np.random.default_rng(seed).normal(size=WIDTH)
+        views[view] = Summary.of(unit(centre + spread * noise.normal(size=(20, WIDTH))))
+    look = Look(CLIP, presence=presence, views=views, recipe=RECIPE, traits=traits)
+    memory.teach(Setup("net@1", "gone.onnx", "dyson", 0), [Taught(name, 20, [look])])
+
+
+def test_only_an_object_is_said_to_need_more_views(tmp_path):
+    memory = Memory(tmp_path / "memory.edge")
+    teach_views(memory, "held", 1, 11, shaking=0.3)
+    teach_views(memory, "lid open", 2, 12)
+    teach_views(memory, "empty bench", 3, 13, shaking=0.3, presence=0)
+    teach_views(memory, "wave", 4, 14, shaking=0.3, people=0.95)
+    health = examine(memory.path)
+    assert (health.few_views, health.confusions, len(health.advice)) == (["held"], [], 1)
+
+
+@pytest.mark.parametrize("name", ["unknown", " Unknown", "un\u200bknown", "\u3164", "\u2800\ufe0f"])
+def test_a_new_class_needs_a_name_that_shows(memory, teach_features, monkeypatch, name):
+    with pytest.raises(EdgeError, match="name"):
+        teach_features(memory, name, 9)
+    with pytest.raises(EdgeError, match="name"):
+        memory.rename("part 0", name)
+    with monkeypatch.context() as earlier:
+        earlier.setattr("edge.memory.memory.check_new_name", lambda name: None)
+        teach_features(memory, name, 9)
+    teach_features(memory, name, 9)
+    memory.rename(name, "seen")
+    assert "seen" in [spot.name for spot in examine(memory.path).map]
