@@ -89,7 +89,7 @@ def _as_events(answers: Answers) -> Iterator[str]:
         if frame.index == 0:
             yield from (json.dumps(event | where) for event in presence.leave("stopped"))
         where = {"source": frame.source, "frame": frame.index, "seconds": round(frame.seconds, 3)}
-        events = presence.update(answer, frame.in_original(answer.box), frame.seconds)
+        events = presence.update(answer, frame.in_original, frame.seconds)
         yield from (json.dumps(event | where) for event in events)
     yield from (json.dumps(event | where) for event in presence.leave("stopped"))
 

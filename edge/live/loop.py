@@ -198,7 +198,7 @@ class Live:
                 watch, seconds = watch or self.recogniser.watch(searcher), frame.seconds or 0.0
                 answer = watch.predict(frame.rgb, seconds)
                 self._seen = answer, frame
-                self._tell(self.presence.update(answer, frame.in_original(answer.box), seconds))
+                self._tell(self.presence.update(answer, frame.in_original, seconds))
             if frame:
                 self.tally.frame(self._beat, self._seen[0].carried)
             if time.monotonic() - refreshed > REFRESH_SECONDS:
