@@ -50,7 +50,12 @@ class Kin(nn.Module):
             # The product of these is the likeness, less a multiple of the squared distance.
             query = torch.cat([query / 24**0.5, 2 * pull * spots, -pull + 0 * spots], -1)
             key, value = (torch.cat([x, spots, spots**2], -1) for x in (key, value))
-            mixed, centre, square = ((query @ key.mT).softmax(-1) @ value).split([24, 2, 2], -1)
+            if self.training:
+                means = functional.scaled_dot_product_attention(query, key, value, scale=1)
+            else:  # The same, without the denormal numbers that slow a CPU tenfold.
+                logits = query @ key.mT
+                means = (logits - logits.amax(-1, True)).clamp(min=-30).softmax(-1) @ value
+            mixed, centre, square = means.split([24, 2, 2], -1)
             spread = ((square - centre**2).relu() + 0.1).sqrt()
             found = torch.cat([mixed, (centre - spots) / 3, spread / 3], -1)
         return tokens + self.answer(found.transpose(1, 2).flatten(2)).mT.reshape(tokens.shape)

@@ -55,6 +55,7 @@ def train(
     head: Head, sets: list[examples.Examples], seconds: float, note: Callable[[str], None] = print
 ) -> None:
     rng, shares = np.random.default_rng(0), np.array([len(each.tokens) for each in sets])
+    torch.set_flush_denormal(True)
     head.to(memory_format=torch.channels_last).train()
     optimiser = torch.optim.AdamW(
         head.parameters(), weight_decay=0.08, betas=(0.9, 0.98), fused=True
