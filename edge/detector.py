@@ -83,7 +83,7 @@ class Detector:
         found: list[Candidate] = []
         sure: list[Candidate] = []
         misses = 0
-        for number in _by_promise(outlines, classifier):
+        for number in by_promise(outlines, classifier):
             region, context = outlines.regions[number], outlines.contexts[number]
             if any(covered(region.box, each.box, certainly=True) for each in sure):
                 continue
@@ -108,7 +108,7 @@ class Detector:
         return self.embedder.outlined(picture, outlines.regions, list(outlines.contexts))
 
 
-def _by_promise(outlines: Outlines, classifier: Classifier) -> list[int]:
+def by_promise(outlines: Outlines, classifier: Classifier) -> list[int]:
     """Order the outlines by how like something taught their tokens are, and how whole they seem."""
     promise = 0.1 * np.log([region.certainty for region in outlines.regions])
     if classifier.seeds is not None and len(promise):

@@ -28,10 +28,12 @@ class Lesson:
 
     verb = "teaching"
 
-    def __init__(self, name: str, detector: Detector, lookalike: Lookalike) -> None:
+    def __init__(
+        self, name: str, detector: Detector, lookalike: Lookalike, digest: Digest | None = None
+    ) -> None:
         self.name, self.frames, self.coach = name, 0, Coach()
         self._detector, self._lookalike = detector, lookalike
-        self._digest = Digest()
+        self._digest = digest or Digest()
         self._motion = Motion()
         self._followed: Region | None = None
         self._pointer: Pointer | None = None

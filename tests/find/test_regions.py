@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from edge.focus.regions import GREY, find_regions
 
-from edge.find.finder import Survey
+from edge.boxes import iou, nested
+from edge.find.blobs import find_regions
+from edge.find.regions import GREY
 
 
 def regions(things, people=(), window=(0, 0, 440, 440)):
@@ -10,7 +11,7 @@ def regions(things, people=(), window=(0, 0, 440, 440)):
     for mask, cells in zip(masks, (things, people), strict=True):
         for cell in cells:
             mask[cell] = 1
-    return find_regions(Survey(*masks, None, None), window)
+    return find_regions(*masks, window)
 
 
 def test_the_box_is_in_the_pictures_pixels_through_any_window():
@@ -38,3 +39,14 @@ def test_the_cut_out_holds_the_object_and_none_of_the_room(cells):
     assert tuple(cutout[77, 77]) == (255, 0, 0)
     assert cutout[..., 2].max() <= GREY[2] + 10
     assert mask.mean() == pytest.approx(0.38, abs=0.04)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_overlaps_agree_with_counting_pixels(seed):
+    corners = np.sort(np.random.default_rng(seed).choice(24, (2, 2, 2), replace=False), axis=1)
+    boxes, masks = corners.reshape(2, 4), np.zeros((2, 24, 24), bool)
+    for mask, (x0, y0, x1, y1) in zip(masks, boxes, strict=True):
+        mask[y0:y1, x0:x1] = True
+    both = masks.all(axis=0).sum()
+    assert iou(*boxes).item() == pytest.approx(both / masks.any(axis=0).sum())
+    assert nested(*boxes).item() == pytest.approx(both / masks.sum(axis=(1, 2)).min())

@@ -1,11 +1,13 @@
 """What a lesson teaches, on real weights and composed frames."""
 
+import cv2
 import numpy as np
 import pytest
 from scenes import AWAY, HOME, PROPS, clip, holds, show
 
 from edge import EdgeError
-from edge.teaching import coach, samples
+from edge.sources import Frame, read_picture
+from edge.teaching import coach, digest
 
 
 def test_a_photo_a_still_clip_and_a_moving_clip_share_a_memory(knows_two):
@@ -27,7 +29,7 @@ def test_the_moving_object_is_learned_and_not_the_bystander(blank):
 
 @pytest.mark.parametrize("room", [HOME, show("ball", at=(540, 110), size=190)])
 def test_stretches_without_the_object_are_not_learned(blank, monkeypatch, room):
-    monkeypatch.setattr(samples, "STRETCH", 6)
+    monkeypatch.setattr(digest, "STRETCH", 6)
     blank.teach("mug", [*[room] * 6, *clip("mug", room, frames=6), *[room] * 12])
     assert blank.predict(show("mug")).label == "mug"
     assert blank.predict(room).label is None
@@ -72,3 +74,52 @@ def test_bad_pictures_change_nothing(knows_two, path, bad):
     with pytest.raises(EdgeError, match="picture"):
         knows_two.teach("new", bad)
     assert path.read_bytes() == before
+
+
+def test_a_lesson_stays_on_its_object_and_says_what_it_left_out(blank):
+    lesson = blank.lesson("ball")
+    progress = [lesson.add(frame) for frame in (*clip("ball"), *clip("vase", frames=7))]
+    assert progress[-1].advice == (coach.STRAYED,)
+    (report,) = blank.finish(lesson)
+    assert (report.frames, report.left_out) == (10, 7)
+    assert [blank.predict(show(name)).label for name in ("ball", "vase")] == ["ball", None]
+
+
+def test_each_file_of_a_lesson_is_judged_on_its_own(blank):
+    still, moving = [show("bottle")] * 8, clip("mug", frames=8)
+    lesson = blank.lesson("thing")
+    for name, frames in (("still.mp4", still), ("moving.mp4", moving)):
+        for index, rgb in enumerate(frames):
+            lesson.add(Frame(rgb, (640, 480), name, index, index / 30))
+    assert blank.finish(lesson)[0].frames == 16
+    assert {blank.predict(show(name, AWAY)).label for name in ("mug", "bottle")} == {"thing"}
+
+
+@pytest.mark.parametrize("as_arrays", [False, True])
+def test_photos_of_different_things_on_one_backdrop_all_count(blank, data, as_arrays):
+    paths = sorted((data / "objects").glob("*[a-z]1/090-045.webp"))
+    photos = list(map(read_picture, paths)) if as_arrays else paths
+    assert blank.teach("thing", photos).frames == len(paths) == 8
+    assert {blank.predict(photo).label for photo in photos} == {"thing"}
+
+
+def test_gestures_in_one_place_are_told_apart(blank, data):
+    for folder in (data / "gestures/teach").iterdir():
+        report = blank.teach(folder.name, sorted(folder.iterdir())[::3])
+        assert not {coach.TURN_IT, coach.TOO_SMALL} & set(report.advice)
+    tests = sorted((data / "gestures/test").glob("*/*"))[::10]
+    assert [blank.predict(path).label for path in tests] == [path.parent.name for path in tests]
+
+
+def test_mirror_images_are_told_apart(blank):
+    def arrow(way, left, top):
+        points = np.array([(0, 50), (70, 0), (70, 30), (190, 30), (190, 70), (70, 70), (70, 100)])
+        points = np.abs(points - (190 * (way == "right"), 0)) + np.array([left, top])
+        return cv2.fillPoly(np.full((240, 320, 3), 235, np.uint8), [points], (20, 20, 20))
+
+    for way in ("left", "right"):
+        blank.teach(way, [arrow(way, *at) for at in ((40, 50), (90, 90), (65, 70))])
+    assert [blank.predict(arrow(way, 75, 40)).label for way in ("left", "right")] == [
+        "left",
+        "right",
+    ]

@@ -55,17 +55,27 @@ def test_a_recoloured_twin_in_the_same_place_is_named_within_150_ms(blank):
     assert (labels[8], labels[13]) == ("mug", "twin")
 
 
-def test_frames_do_not_wait_for_a_search_beside_them_but_a_swap_or_a_stuck_search_is_seen(
-    knows_two,
-):
-    release = threading.Event()
+def test_no_frame_waits_for_a_search_beside_it(knows_two, until):
+    release, frames = threading.Event(), itertools.count()
     with ThreadPoolExecutor(1) as searcher:
         searcher.submit(release.wait, 60)
         watch = knows_two.watch(searcher)
-        answers = [
-            watch.predict(show("mug" if n < 20 else "bottle", at=(250 + 2 * n, 240)), n / 31)
-            for n in range(25)
-        ]
+        for n in itertools.islice(frames, 15):
+            answer = watch.predict(show("mug", at=(250 + 4 * n, 240)), n / 30)
+            assert (answer.label, answer.carried) == ("mug", n > 0)
+            assert holds(answer.box, (250 + 4 * n, 240))
         release.set()
-    assert [n for n in range(21) if not answers[n].carried] == [0, 13, 20]
-    assert (answers[19].label, answers[24].label) == ("mug", "bottle")
+        until(lambda: watch.predict(show("bottle"), next(frames) / 30).label == "bottle")
+
+
+def test_each_object_keeps_its_number_through_a_pan_and_a_short_occlusion(knows_two):
+    watch, numbers = knows_two.watch(), set()
+    for n in range(24):
+        frame = show("mug", show("mug", at=(480, 240), size=220), (110 + 3 * n, 260), 200)
+        if 9 <= n < 15:
+            frame[:, 370:] = HOME[:, 370:]
+        answer = watch.predict(np.roll(frame, -2 * n, axis=1), n / 15)
+        numbers |= {(each.track, each.centre[0] > 320) for each in answer.objects}
+        if n in (8, 14, 23):
+            assert len(answer.objects) == (1 if n == 14 else 2)
+    assert len(numbers) == len({track for track, _ in numbers}) == 2

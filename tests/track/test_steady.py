@@ -1,11 +1,15 @@
 import numpy as np
 import pytest
-from edge.decision import Steady
+
+from edge.track.steady import Steady
 
 
 def labels(rows, rate):
-    steady = Steady()
-    return [steady.update(["a", "b"], np.array(r), n / rate, 0.5)[1] for n, r in enumerate(rows)]
+    steady, shown = Steady(), []
+    for number, row in enumerate(rows):
+        steady.update(tuple(enumerate(row)), number / rate, 0.5)
+        shown.append(steady.label)
+    return shown
 
 
 @pytest.mark.parametrize("rate", [5, 15, 30, 60])
@@ -29,7 +33,8 @@ def test_one_stray_frame_announces_nothing():
     assert set(labels([[0, 0]] * 5 + [[1, 0]] + [[0, 0]] * 5, 30)) == {None}
 
 
-def test_a_changed_memory_drops_the_label_at_once():
+def test_a_change_of_caution_acts_at_once():
     steady = Steady()
-    assert steady.update(["a", "b"], np.array([1.0, 0]), 0.0, 0.5)[1] == 0
-    assert steady.update(["b"], np.array([0.0]), 0.03, 0.5)[1] is None
+    for number, (caution, label) in enumerate([(0.5, "a"), (0.8, None), (0.6, "a")]):
+        steady.update((("a", 0.7),), number / 30, caution)
+        assert steady.label == label

@@ -32,6 +32,8 @@ class Bank:
     outlines: list[Query] = field(default_factory=list)
     strangers: float = 1.0
     """The weight of a class that was left untaught. 0 where the classes are states of one thing."""
+    heaps: bool = False
+    """Whether a picture may show several of its class."""
 
 
 class Episode(NamedTuple):

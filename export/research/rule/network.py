@@ -1,4 +1,4 @@
-"""The scoring rule. A closer match in any view never lowers a class's score.
+"""The scoring rule. Every view counts for a class, never against it.
 
 Small networks set only how much each view counts. They read what kind of lesson and picture are at
 hand, and how alike two rivals' own centres are in each view. So the scene can decide between
