@@ -3,13 +3,13 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 import pytest
-from edge.decision import Judge
 
 from edge import EdgeError
 from edge.learner import Summary
 from edge.memory import Setup, Taught
 from edge.memory.looks import CLIP, MAX_CORRECTIONS, MAX_LOOKS, NOT, Look, bounded
 from edge.memory.pools import Pools
+from edge.score import Knowledge
 
 SETUP = Setup("net@1", "net@1", "dyson", 0)
 ROWS = np.eye(256, dtype=np.float32)
@@ -104,10 +104,9 @@ def test_stored_pooled_looks_only_save_work(a, teach, damage):
         assert file.document().looks() == set()
 
 
-def test_the_judge_passes_over_recipes_that_it_does_not_know(a):
+def test_scoring_passes_over_recipes_that_it_does_not_know(a):
     a.teach(SETUP, [Taught("mug", 1, [look(0), look(1, recipe="later")])])
     a.teach(SETUP, [Taught("pen", 1, [look(2, recipe="later")])])
-    judge = Judge("dyson", 0)
     with a.reading() as file:
-        judge.update(Pools(file, file.document().ledger, {}))
-    assert (judge.names, len(judge.keys)) == (["mug"], 1)
+        known = Knowledge(seeded=False).updated(Pools(file, file.document().ledger, {}))
+    assert (known.names, len(known.keys)) == (["mug"], 1)
