@@ -56,7 +56,9 @@ def add_made_up_classes(recogniser, total):
         return replace(summary, centre=direction * np.linalg.norm(summary.centre))
 
     lessons = [
-        Taught(f"made up {n}", 10, [replace(look, views={v: moved(s) for v, s in look.views.items()})])
+        Taught(
+            f"made up {n}", 10, [replace(look, views={v: moved(s) for v, s in look.views.items()})]
+        )
         for n in range(len(recogniser.classes), total)
     ]
     memory.teach(memory.setup, lessons)
@@ -92,7 +94,9 @@ def main():
         recogniser.undo()
         both = medians(pictures, ours=recogniser.predict, owl=owl_vit(taught))
     ratio = both["owl"] / both["ours"]
-    print(f"edge-learn {both['ours']:.0f} ms, OWL-ViT {both['owl']:.0f} ms: {ratio:.2f} times as fast")
+    print(
+        f"edge-learn {both['ours']:.0f} ms, OWL-ViT {both['owl']:.0f} ms: {ratio:.2f} times as fast"
+    )
 
 
 if __name__ == "__main__":

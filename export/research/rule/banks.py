@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from edge_export.research.rule.episodes import Bank, Query, taught
 
 from edge.boxes import iou, nested
 from edge.candidate import Candidate
@@ -14,7 +15,6 @@ from edge.sources import ENOUGH, list_classes, list_folders, open_files, read_st
 from edge.teaching import Lesson
 from edge.teaching.boxes import lessons_from
 from edge.teaching.digest import Digest, Sample
-from edge_export.research.rule.episodes import Bank, Query, taught
 
 SEARCHED = 70
 """Pictures of a trial that are searched for outlines too."""
