@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from edge.backbone import fit
-from edge.backbone.pixels import resample
 from edge.results import Box
 
 GREY = np.array([124, 116, 104], np.float32)
@@ -61,14 +60,11 @@ class Region:
 
         step = side / size / self.cell
         origin = np.subtract((left, top), self.window[:2]) / self.cell + step / 2 - 0.5
+        onto = np.column_stack([np.diag(step), origin])
+        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+        soft = cv2.warpAffine(self.mask.astype(np.float32), onto, (size, size), flags=flags)
         # A smooth edge a little inside the outline lets no fringe of the room through.
-        sigma = min(0.5 / step.max(), size / 20)
-        soft: np.ndarray = np.pad(self.mask.astype(np.float64), 1)
-        for axis in (1, 0):
-            soft = resample(soft, 1 + origin[axis] + step[axis] * np.arange(size))
-            soft = cv2.GaussianBlur(soft, (1, 0), sigmaX=0, sigmaY=sigma).T
-        soft = (soft / max(soft.max(), 1e-6) - EDGE[0]) / (EDGE[1] - EDGE[0])
-        mask = np.ascontiguousarray(soft.clip(0, 1), np.float32)
-        backdrop = np.tile(GREY, (size, 1))  # A whole row broadcasts faster than three numbers.
-        blended = (fit(padded, size) - backdrop) * cv2.merge([mask] * 3) + backdrop
-        return np.rint(blended).astype(np.uint8), mask
+        soft = cv2.GaussianBlur(soft, (0, 0), min(0.5 / step.max(), size / 20))
+        mask = ((soft / max(soft.max(), 1e-6) - EDGE[0]) / (EDGE[1] - EDGE[0])).clip(0, 1)
+        backdrop = np.tile(GREY.astype(np.uint8), (size, size, 1))
+        return cv2.blendLinear(fit(padded, size), backdrop, mask, 1 - mask), mask
