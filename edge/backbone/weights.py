@@ -24,8 +24,14 @@ from edge.errors import EdgeError
 
 Weights = dict[str, np.ndarray]
 FILE = "model.safetensors"
+LONGEST_WAIT = 86_400  # seconds
 
 log = logging.getLogger("edge")
+
+# A huge timeout is how people say "for ever", but past 24 days the client's connect overflows.
+# The client puts these settings above any argument, and timm's downloads read them too.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
+constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, LONGEST_WAIT)
 
 
 class _Bar(tqdm):
@@ -62,7 +68,7 @@ def _fetch(card: Card) -> Path:
     fetch = partial(hf_hub_download, card.source, FILE, revision=card.revision, tqdm_class=_Bar)
     try:
         # With no network this fails at once, where the download would retry for half a minute.
-        get_hf_file_metadata(url)
+        get_hf_file_metadata(url, timeout=constants.HF_HUB_ETAG_TIMEOUT)
         return Path(fetch())
     except HfHubHTTPError as error:
         if not _busy(error):

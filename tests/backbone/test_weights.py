@@ -2,7 +2,9 @@
 
 import dataclasses
 import hashlib
+import os
 import socket
+import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -71,6 +73,23 @@ def test_a_hub_that_stays_busy_is_named(refusals, method):
     refusals[method] = [503] * 50
     with pytest.raises(EdgeError, match=r"answered 503 Service Unavailable.*Try later"):
         download_file(CARD)
+
+
+def test_timeouts_that_mean_for_ever_do_not_overflow(refusals, tmp_path):
+    refusals["GET"] = [503]  # so that the wait for a busy hub connects too
+    settings = {
+        "HF_ENDPOINT": constants.HUGGINGFACE_CO_URL_TEMPLATE.partition("/{")[0],
+        "HF_HUB_CACHE": str(tmp_path),
+        "HF_HUB_OFFLINE": "0",
+        "HF_HUB_ETAG_TIMEOUT": "1500000000",
+        "HF_HUB_DOWNLOAD_TIMEOUT": "1500000000",
+    }
+    program = (
+        "from edge.backbone.weights import Card, download_file;"
+        f"print(download_file({CARD!r}).read_text(), end='')"
+    )
+    command = [sys.executable, "-c", program]
+    assert subprocess.check_output(command, env=os.environ | settings, timeout=60) == CONTENT
 
 
 def test_no_network_fails_at_once_with_its_cause(refusals, monkeypatch):
