@@ -2,36 +2,24 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from edge.errors import EdgeError
 from edge.events import Event
 from edge.layout.crossings import Gate
 from edge.layout.file import read_layout
 from edge.layout.paths import Paths
+from edge.layout.reading import Reading, ZoneReading
 from edge.layout.shapes import Layout, Zone
 from edge.layout.totals import Totals
-from edge.layout.zones import Post, ZoneReading
+from edge.layout.zones import Post
 from edge.results import Detection, Prediction
-from edge.sources import Frame, Picture, as_picture
+from edge.sources import Frame, Picture, as_frames, as_picture
 
 if TYPE_CHECKING:
     from edge.recogniser import Recogniser
-
-
-@dataclass(frozen=True)
-class Reading:
-    zones: dict[str, ZoneReading] = field(default_factory=dict)
-    lines: dict[str, dict[str, int]] = field(default_factory=dict)
-    """Each line's net crossings so far, by class."""
-    events: list[Event] = field(default_factory=list)
-    """What changed with this frame. A picture has none."""
-
-    def to_json(self) -> dict[str, Any]:
-        zones = {name: asdict(zone) for name, zone in self.zones.items()}
-        return {"zones": zones, "lines": self.lines}
 
 
 class Monitor:
@@ -79,9 +67,7 @@ class Monitor:
         self, frame: Frame | Picture, prediction: Prediction, seconds: float | None = None
     ) -> Reading:
         """Take in a frame and the prediction for its pixels. With no time, it is judged alone."""
-        if not isinstance(frame, Frame):
-            rgb = as_picture(frame)
-            frame = Frame(rgb, (rgb.shape[1], rgb.shape[0]))
+        frame = frame if isinstance(frame, Frame) else next(as_frames(as_picture(frame)))
         layout, seconds = self.layout, frame.seconds if seconds is None else seconds
         if self._strict and (problem := next(layout.outside(frame.size), None)):
             raise EdgeError(f"{frame.source}: {problem}" if frame.source else problem)

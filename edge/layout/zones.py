@@ -2,13 +2,12 @@
 
 import json
 import math
-from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from edge.events import LEAVE_SECONDS, Event
+from edge.layout.reading import ZoneReading
 from edge.layout.shapes import Zone
 from edge.layout.states import State
 from edge.results import Detection
@@ -17,26 +16,6 @@ from edge.track.steady import Steady
 
 if TYPE_CHECKING:
     from edge.recogniser import Recogniser
-
-
-@dataclass(frozen=True)
-class ZoneReading:
-    label: str | None
-    """Its state, or None."""
-    score: float
-    counts: dict[str, int]
-    """The objects whose centres lie in it, by class."""
-    missing: dict[str, int]
-    extra: dict[str, int]
-
-    @classmethod
-    def of(
-        cls, zone: Zone, objects: Sequence[Detection], label: str | None = None, score: float = 0.0
-    ) -> ZoneReading:
-        counts = Counter(sorted(each.label for each in objects if zone.holds(*each.centre)))
-        expected = counts if zone.expect is None else Counter(zone.expect)
-        missing, extra = dict(expected - counts), dict(counts - expected)
-        return cls(label, round(score, 4), dict(counts), missing, extra)
 
 
 class Post:
