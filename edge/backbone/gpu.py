@@ -3,8 +3,7 @@
 import hashlib
 import json
 import logging
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,13 +13,11 @@ import onnxruntime as ort
 
 from edge.backbone import nvidia
 from edge.backbone.cache import Recipe, prepare
+from edge.backbone.gpu_thread import Resident
 from edge.backbone.sessions import CPU, INPUT, Runner, open_session
 from edge.paths import cache_folder
 
 log = logging.getLogger("edge")
-
-_THREAD = ThreadPoolExecutor(1, "edge-gpu")
-"""Does all work on the GPU: while a CUDA graph is captured, other threads' CUDA calls fail."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class Mode:
 
 
 class BoundRunner(Runner):
-    """Runs on buffers that never move, from one thread, as a CUDA graph requires."""
+    """Runs on buffers that never move, as a CUDA graph requires."""
 
     def __init__(
         self, session: ort.InferenceSession, like: dict[str, np.ndarray], batch: int, device: str
@@ -51,13 +48,21 @@ class BoundRunner(Runner):
             self._binding.bind_ortvalue_output(name, buffer)
 
     def run_batch(self, pixels: np.ndarray) -> list[np.ndarray]:
-        return _THREAD.submit(self._run_bound, pixels).result()
-
-    def _run_bound(self, pixels: np.ndarray) -> list[np.ndarray]:
         self._staged[: len(pixels)] = pixels
         self._input.update_inplace(self._staged)
         self.session.run_with_iobinding(self._binding)
         return [buffer.numpy()[: len(pixels)].copy() for buffer in self._results]
+
+
+class SharedRunner(Runner):
+    """Lets any thread use, and drop, a runner that lives on the GPU's thread."""
+
+    def __init__(self, make: Callable[[], Runner]) -> None:
+        self._runner = Resident(make)
+        self.outputs, self.batch = self._runner.use(lambda runner: (runner.outputs, runner.batch))
+
+    def run_batch(self, pixels: np.ndarray) -> list[np.ndarray]:
+        return self._runner.use(lambda runner: runner.run_batch(pixels))
 
 
 def engine_folder(graph_sha256: str, shape: Sequence[int], precision: str) -> Path:
@@ -94,7 +99,7 @@ def open_on_gpu(recipe: Recipe, mode: Mode, like: dict[str, np.ndarray], batch: 
             log.warning("Building a TensorRT engine for %s, once. It can take minutes.", card.label)
     else:
         graph = prepare(recipe, mode.precision)
-    return _THREAD.submit(_bind, graph.path, mode, engines, like, batch).result()
+    return SharedRunner(lambda: _bind(graph.path, mode, engines, like, batch))
 
 
 def _bind(

@@ -12,6 +12,7 @@ from functools import cache
 import numpy as np
 import onnxruntime as ort
 
+from edge.backbone import gpu_thread
 from edge.backbone.sessions import open_session
 
 NAMES = {"tensorrt": "TensorrtExecutionProvider", "cuda": "CUDAExecutionProvider"}
@@ -82,12 +83,17 @@ def obstacle(provider: str) -> str | None:
     if provider == "tensorrt":
         missing = "TensorRT 10 was not found. Install it as docs/gpu.md says"
         return obstacle("cuda") or (None if tensorrt_version() else missing)
+    return gpu_thread.call(_cuda_obstacle)
+
+
+def _cuda_obstacle() -> str | None:
     ort.set_default_logger_severity(4)  # or it repeats the failures below at length
     missing = "CUDA 13 is missing, or too new for the driver"
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(Exception):
-        ort.preload_dlls()  # prints what it cannot load
-        session = open_session(_convolution(), 1, providers=[NAMES[provider]])
-        if NAMES[provider] in session.get_providers():
+    with contextlib.suppress(Exception):
+        with contextlib.redirect_stdout(io.StringIO()):
+            ort.preload_dlls()  # prints what it cannot load
+        session = open_session(_convolution(), 1, providers=[NAMES["cuda"]])
+        if NAMES["cuda"] in session.get_providers():
             missing = "cuDNN 9 is missing, or cannot run on this GPU"
             session.run(None, {"x": np.ones(_PROBE_SHAPE, np.float32)})
             return None

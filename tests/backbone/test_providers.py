@@ -1,6 +1,10 @@
 """Choice and step-down run everywhere: the graphs are real, and the CPU stands in for the GPU."""
 
+import gc
+import subprocess
+import sys
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -13,7 +17,7 @@ import onnxruntime as ort
 import pytest
 
 from edge import EdgeError
-from edge.backbone import gpu, nvidia, open_network
+from edge.backbone import gpu, gpu_thread, nvidia, open_network
 from edge.backbone.agreement import compare
 from edge.backbone.gpu import BoundRunner, Mode
 from edge.backbone.samples import samples
@@ -92,6 +96,7 @@ def test_a_driver_that_does_not_start_is_reported(monkeypatch, small_file, caplo
 
 def test_the_probe_runs_a_layer_that_needs_cudnn(monkeypatch):
     def open_lacking(operator, model, threads, providers):
+        assert threading.current_thread().name == "edge-gpu"
         session = open_session(model, threads)
         session.get_providers = lambda: providers
         if operator in {node.op_type for node in onnx.load_from_string(model).graph.node}:
@@ -141,6 +146,36 @@ def test_one_thread_opens_and_runs_every_session(pretend, small_file, monkeypatc
         found = list(pool.map(lambda _: open_network(file).run(pixels), range(3)))
     assert len(threads) == 1
     assert all(np.array_equal(each, found[0]) for each in found)
+
+
+@pytest.mark.parametrize("fault", [None, "nan", "moved"])
+def test_that_thread_frees_them_too_even_failed_ones(pretend, small_file, monkeypatch, fault):
+    tried, open_pretend, freed_on = pretend(lambda mode: fault), gpu.open_session, []
+
+    def open_and_watch(*arguments, **options):
+        session = open_pretend(*arguments, **options)
+        weakref.finalize(session, lambda: freed_on.append(threading.current_thread()))
+        return session
+
+    monkeypatch.setattr(gpu, "open_session", open_and_watch)
+    cycle = [open_network(small_file())]
+    cycle.append(cycle)
+    del cycle
+    gc.collect()
+    thread = gpu_thread.call(threading.current_thread)
+    assert freed_on == [thread] * len(tried)
+
+
+def test_the_gpu_serves_a_thread_that_outlives_the_main_one():
+    program = """
+import threading
+from edge.backbone.gpu_thread import call
+def late():
+    threading.main_thread().join()
+    print(call(lambda: "served"), end="")
+threading.Thread(target=late).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], timeout=60) == b"served"
 
 
 @pytest.mark.parametrize("fault", ["nan", "drift", "stale", "crash", "moved"])
