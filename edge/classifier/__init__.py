@@ -1,4 +1,4 @@
-"""A memory as one ONNX file: all that `predict` does to a picture, written as a graph."""
+"""A memory as one ONNX file: the networks that `predict` runs, joined by the steps between them."""
 
 from edge.classifier.assembly import export_classifier
 

@@ -1,4 +1,4 @@
-"""Puts the finder, the backbone and the memory into one file."""
+"""Puts the networks and the memory into one file."""
 
 import json
 from importlib.metadata import version
@@ -7,18 +7,22 @@ from pathlib import Path
 import onnx
 from onnx import TensorProto, helper
 
+from edge.answer import threshold
+from edge.backbone.specs import parse
 from edge.backbone.writer import IR_VERSION, OPSET
 from edge.choice import choose
-from edge.classifier.eye import Glance
-from edge.classifier.judge import scores
+from edge.classifier.networks import Network
+from edge.classifier.search import surest
+from edge.classifier.subject import subject
 from edge.classifier.tensors import Graph, Tensor
-from edge.decision import Judge, attention
 from edge.disk import write_whole
-from edge.embed import widths_of
+from edge.embed import shares_tokens, widths_of
 from edge.errors import EdgeError
+from edge.find import finder, outliner
 from edge.memory import Memory
 from edge.memory.notices import damage
 from edge.memory.pools import Pools
+from edge.score import Knowledge
 
 INPUT = "picture"
 
@@ -34,22 +38,21 @@ def export_classifier(
     """Write the file, and return the class names in the order of its scores."""
     stored = Memory(memory)
     setup = choose(stored, backbone)
-    judge = Judge(setup.learner, setup.width)
     with stored.reading() as file:
         ledger = file.document().ledger
         pools = Pools(file, ledger, widths_of(setup.source))
         for problem in damage(ledger, pools.damaged):
             raise EdgeError(problem)
-        judge.update(pools)
-    if not judge.names:
+        known = Knowledge(setup.learner, setup.width, shares_tokens(setup.source)).updated(pools)
+    if not known.names:
         raise EdgeError(f"{stored.path} knows no class. Teach it something, or check --memory.")
 
     graph = Graph()
-    picture = Tensor(graph, INPUT).transpose(0, 3, 1, 2).cast()
-    confidence, box = _attend(Glance(picture, setup.source, precision), judge)
-    label = graph.where(confidence.max() >= caution, confidence.argmax().cast(), -1)
+    picture, least = Tensor(graph, INPUT)[0].transpose(2, 0, 1).cast(), threshold(caution)
+    scores, box = _answer(picture, known, setup.source, precision, least)
+    label = graph.where(scores.max() >= least, scores.argmax().cast(), -1)
     outputs = {
-        "scores": (confidence, TensorProto.FLOAT, [1, len(judge.names)]),
+        "scores": (scores, TensorProto.FLOAT, [1, len(known.names)]),
         "label": (label, TensorProto.INT64, [1]),
         "box": (box, TensorProto.INT64, [1, 4]),
     }
@@ -67,37 +70,35 @@ def export_classifier(
         producer_version=version("edge-learn"),
     )
     about = {
-        "classes": json.dumps(judge.names),
+        "classes": json.dumps(known.names),
         "backbone": setup.backbone,
         "caution": str(caution),
     }
     helper.set_model_props(model, about)
     _write(model, Path(out))
-    return judge.names
+    return known.names
 
 
-def _attend(glance: Glance, judge: Judge) -> tuple[Tensor, Tensor]:
-    """As `edge.decision.attend`. Return the scores and the box."""
-    regions, graph = glance.regions, glance.regions.real.graph
-    scene = glance.scene() if judge.reads_scenes else None
-    places = graph.count(regions.real.to("Size").cast())
-    large = regions.mask.sum(1, 2, 3) >= attention.FEWEST_CELLS
-    worthy = (places < 1) | (large & (regions.certainty > attention.CLEAR) & (regions.real > 0))
-    queue = places.to("Compress", worthy)
-    turns = queue.to("Size").cast()
-    # Written out turn by turn. In a branch inside a loop, the runtime rounds int8 differently.
-    for turn in range(attention.MOST_EXAMINED):
-        region = regions.at(queue[graph.least(turn, turns - 1).whole()].whole())
-        if not turn:
-            sight = glance.sight(region)
-            best, box = scores(judge, sight, scene), sight.box
-            continue
-        needed = (turns > turn) & (best.max() < attention.KNOWN)
-        sight = glance.sight(region._replace(real=needed.cast()))
-        rival = scores(judge, sight, scene)
-        better = needed & (rival.max() > graph.most(best.max(), attention.KNOWN / 2))
-        best, box = graph.where(better, rival, best), graph.where(better, sight.box, box)
-    return best, box
+def _answer(
+    picture: Tensor, known: Knowledge, backbone: str, precision: str, least: float
+) -> list[Tensor]:
+    """Return the subject's scores and box if it is announced, and else the surest object's."""
+    graph, trunk = picture.graph, Network(finder.NETWORK, precision, ("embedding", *finder.TAPS))
+    networks = [
+        trunk if spec == trunk.card.identity else Network(spec, precision)
+        for spec in parse(backbone)
+    ]
+    main = subject(picture, known, trunk, networks)
+    if not known.findable.any():
+        return main
+
+    def search() -> list[Tensor]:
+        wide = Network(outliner.NETWORK, precision, finder.TAPS)
+        found = surest(picture, known, wide, networks[0])
+        announced = found[0].max() >= least
+        return [graph.where(announced, *pair) for pair in zip(found, main, strict=True)]
+
+    return graph.branch(main[0].max() >= least, lambda: main, search)
 
 
 def _write(model: onnx.ModelProto, out: Path) -> None:

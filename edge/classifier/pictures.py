@@ -1,107 +1,95 @@
-"""Resampling, to the very level. Pictures are float [1, 3, height, width], in whole levels."""
+"""Resizing and cutting out. A picture is float [3, height, width], in whole levels."""
 
+from typing import NamedTuple
+
+import cv2
 import numpy as np
 from onnx import TensorProto
 
-from edge.backbone.pixels import CUBIC, HALF
-from edge.classifier.tensors import Tensor
+from edge.classifier.tensors import Tensor, ramp
+from edge.find.regions import EDGE, GREY, MARGIN
 
 
-def sides(picture: Tensor) -> tuple[Tensor, Tensor]:
+class Regions(NamedTuple):
+    """Regions along the first axis; or with `at`, one of them."""
+
+    mask: Tensor
+    window: Tensor
+    box: Tensor
+    certainty: Tensor
+    """0 for a place-holder, which keeps the tensors from ever being empty."""
+    person: Tensor
+
+    def at(self, index: Tensor | int) -> Regions:
+        return Regions(*(field[index] for field in self))
+
+    @property
+    def length(self) -> Tensor:
+        return extent(self.box).max()
+
+
+def extent(boxes: Tensor) -> Tensor:
+    """Turn boxes [..., 4] into widths and heights [..., 2]."""
+    return boxes.part(2) - boxes.part(0, 2)
+
+
+def shared_area(boxes: Tensor, box: Tensor) -> Tensor:
+    ends, starts = box.graph.least(boxes, box).part(2), box.graph.most(boxes, box).part(0, 2)
+    return (ends - starts).clip(0).to("ReduceProd", [-1], keepdims=0)
+
+
+def sides(picture: Tensor) -> Tensor:
     """Return the width and the height."""
-    shape = picture.to("Shape").cast()
-    return shape[3], shape[2]
+    return picture.shape[[2, 1]]
 
 
-def crop(picture: Tensor, x0: Tensor, y0: Tensor, x1: Tensor, y1: Tensor) -> Tensor:
-    join = picture.graph.join
-    return picture.to("Slice", join(y0, x0).whole(), join(y1, x1).whole(), [2, 3])
+def crop(picture: Tensor, box: Tensor) -> Tensor:
+    return picture.to("Slice", box.part(0, 2).whole(), box.part(2).whole(), [2, 1])
 
 
-def as_pixels(picture: Tensor) -> Tensor:
-    """Return uint8 [1, height, width, 3], as the networks take it."""
-    return picture.transpose(0, 2, 3, 1).cast(TensorProto.UINT8)
+def as_pixels(square: Tensor) -> Tensor:
+    """Return uint8 [1, size, size, 3], as the networks take it."""
+    return square.cast(TensorProto.UINT8).transpose(1, 2, 0).to("Unsqueeze", [0])
 
 
 def fit(picture: Tensor, size: int) -> Tensor:
-    """As `edge.backbone.fit`."""
     graph = picture.graph
-
-    def large(picture: Tensor) -> Tensor:
-        return graph.least(*sides(picture)) >= 4 * size
-
-    def halve(picture: Tensor) -> list[Tensor]:
-        halved = (picture.to("AveragePool", kernel_shape=[2, 2], strides=[2, 2]) + 0.5) // 1
-        return [large(halved), halved]
-
-    (picture,) = graph.loop(large(picture), [picture], halve)
-    width, height = sides(picture)
-    across, down = graph.least(width, size), graph.least(height, size)
-    # Where both ratios are whole, OpenCV adds the pixels up first, and divides afterwards.
-    whole = (width // across * across).equals(width) & (height // down * down).equals(height)
-    total = _shrunk(_shrunk(picture, 3, width, across, whole), 2, height, down, whole)
-    halving = width.equals(2 * across) & height.equals(2 * down)
-    mean = total * graph.where(whole, 1 / (width / across * (height / down)), 1)
-    shrunk = graph.where(halving, (mean + 0.5) // 1, mean.to("Round"))
-
-    def grow() -> list[Tensor]:
-        with graph.in_double():
-            right, left = (_enlarging(side.double(), size) for side in (across, down))
-            grown = filtered(shrunk.double(), right, left)
-            return [(grown + HALF).clip(0, 255).to("Floor").cast()]
-
-    (fitted,) = graph.branch(graph.least(across, down) < size, grow, lambda: [shrunk])
-    return fitted.reshape(1, 3, size, size)
+    for axis in (1, 2):  # Means over areas are the differences of a running sum, resized.
+        length = picture.shape[axis]
+        cells = graph.least(length, size)
+        sums = picture.to("Pad", [1, 0], "", [axis]).to("CumSum", axis)
+        shape = graph.where(graph.count(3).equals(axis), cells + 1, sums.shape).whole()
+        sums = sums.to(
+            "Resize", "", "", shape, mode="linear", coordinate_transformation_mode="align_corners"
+        )
+        picture = (sums.part(1, axis=axis) - sums.part(0, -1, axis)) * (cells / length)
+    shrunk = picture.to("Round").to("Unsqueeze", [0])
+    grown = shrunk.to("Resize", "", "", [1, 3, size, size], mode="cubic")
+    return grown.to("Round").clip(0, 255).reshape(3, size, size)
 
 
-def filtered(planes: Tensor, across: Tensor, down: Tensor) -> Tensor:
-    """Return `down @ planes @ across.T`. ONNX Runtime 1.23 cannot run it so in float64."""
-    return (down @ planes).to("Einsum", across, equation="...ij,kj->...ik")
+def pooled(squares: Tensor, side: int, cells: int) -> Tensor:
+    """Shrink [..., side, side] to [..., cells, cells], by OpenCV's own weights."""
+    weights = cv2.resize(np.eye(side), (side, cells), interpolation=cv2.INTER_AREA)
+    return weights @ squares @ weights.T
 
 
-def averaging(length: int, cells: int) -> np.ndarray:
-    """Return [cells, length], for a length that is a whole number of cells."""
-    return np.kron(np.eye(cells), np.full(length // cells, cells / length))
+def cut_out(picture: Tensor, region: Regions, size: int) -> tuple[Tensor, Tensor]:
+    """As `Region.cut_out`."""
+    graph, grey = picture.graph, GREY[:, None, None]
+    side = region.length * MARGIN // 1 + 2
+    start = (region.box.part(0, 2) + region.box.part(2) - side) // 2
+    inside, before = crop(picture, graph.join(start.clip(0), start + side)), (-start).clip(0)
+    margins = graph.join(before, side - before - sides(inside)).whole()
+    padded = (inside - grey).to("Pad", margins, "", [2, 1]) + grey
 
-
-def cubic(places: Tensor, pixels: Tensor) -> Tensor:
-    """Return [places, pixels]: the weight of each pixel at each place."""
-    t = (places.reshape(-1, 1) - pixels).to("Abs").clip(0, 2)
-    near = ((CUBIC + 2) * t - (CUBIC + 3)) * t * t + 1
-    return places.graph.where(t <= 1, near, CUBIC * (((t - 5) * t + 8) * t - 4))
-
-
-def gaussian(sigma: Tensor, size: int) -> Tensor:
-    """Return [size, size], which blurs a row that is mirrored at its ends."""
-    graph, own, nowhere = sigma.graph, np.arange(size), 9 * size
-    mirrored = np.where(own, -own, nowhere), np.where(own[::-1], 2 * size - 2 - own, nowhere)
-    gaps = (graph.of(own[:, None]) - np.array([own, *mirrored])[:, None]).to("Abs")
-    within = gaps <= (8 * sigma + 1).to("Round") // 2
-    weights = graph.where(within, (gaps * gaps / (-2 * sigma * sigma)).to("Exp"), 0).sum(0)
-    return weights / weights.sum(1, keep=True)
-
-
-def _enlarging(length: Tensor, size: int) -> Tensor:
-    graph = length.graph
-    taps = graph.count(length + 4) - 2
-    sources = (taps.clip(0, length - 1).reshape(-1, 1) - graph.count(length)).to("Abs") < 0.5
-    return cubic((np.arange(size) + 0.5) * (length / size) - 0.5, taps) @ sources.double()
-
-
-def _shrunk(picture: Tensor, axis: int, length: Tensor, cells: Tensor, summed: Tensor) -> Tensor:
-    """OpenCV's area filter along one axis. It adds a pixel at a time, and so must round alike."""
-    graph = picture.graph
-
-    def add(tap: Tensor, total: Tensor) -> list[Tensor]:
-        with graph.in_double():
-            step = 1 / (cells.double() / length.double())
-            starts = graph.count(cells.double()) * step
-            pixels = starts.to("Floor") + tap.double()
-            shared = graph.least(starts + step, pixels + 1) - graph.most(starts, pixels)
-            shares = graph.where(summed, shared.to("Round"), shared / step)
-            weights = graph.where(shared > 1e-3, shares, 0).cast()
-            places = graph.least(pixels, length.double() - 1).whole()
-        term = picture.to("Gather", places, axis=axis) * weights.reshape(-1, *[1] * (3 - axis))
-        return [tap < length / cells, tap + 1, total + term]
-
-    return graph.loop(length > 0, [graph.of(0), graph.of(0)], add)[1]
+    centres = np.stack(np.meshgrid(*[(np.arange(size) + 0.5) / size] * 2), axis=2)[None]
+    grid = 2 * (start + side * centres - region.window.part(0, 2)) / extent(region.window) - 1
+    soft = region.mask.to("Unsqueeze", [0, 1]).to("GridSample", grid, mode="cubic")
+    cell = extent(region.window).min() / region.mask.shape[0]
+    sigma, line = graph.least(0.5 * cell * size / side, size / 20), graph.count(size)
+    gaps = (line.reshape(-1, 1) - line) / sigma
+    blur = graph.where(gaps * gaps < 25, gaps * gaps / -2, -np.inf).to("Softmax")
+    soft = blur @ soft.reshape(size, size) @ blur.transpose(1, 0)
+    mask = ramp(soft / soft.max().clip(1e-6), *EDGE)
+    return ((fit(padded, size) - grey) * mask + grey).to("Round"), mask

@@ -1,9 +1,8 @@
-"""Writing ONNX as arithmetic, with branches and loops. Numbers are float32 unless told."""
+"""Writing ONNX as arithmetic, with branches and loops. Numbers are float32."""
 
 import hashlib
 import itertools
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
@@ -56,9 +55,6 @@ class Tensor:
     def cast(self, kind: int = TensorProto.FLOAT) -> Tensor:
         return self.to("Cast", to=kind)
 
-    def double(self) -> Tensor:
-        return self.cast(TensorProto.DOUBLE)
-
     def whole(self) -> Tensor:
         return self.cast(TensorProto.INT64)
 
@@ -86,9 +82,24 @@ class Tensor:
     def norm(self, *axes: int, keep: bool = False) -> Tensor:
         return self._reduce("ReduceL2", axes, keep).clip(1e-12)
 
-    def argmax(self) -> Tensor:
-        """Of a vector. Among equals, the first."""
-        return self.to("ArgMax", keepdims=0)
+    def centred_unit(self) -> Tensor:
+        rows = self - self.mean(-1, keep=True)
+        return rows / rows.norm(-1, keep=True)
+
+    def part(self, start: int, end: int = 2**31, axis: int = -1) -> Tensor:
+        return self.to("Slice", [start], [end], [axis])
+
+    def top(self, count: Any) -> Tensor:
+        """Return the places of a vector's greatest, in order. Among equals, the first leads."""
+        return self.graph.several(2, "TopK", self, self.graph.join(count).whole())[1]
+
+    @property
+    def shape(self) -> Tensor:
+        # Without a step after the cast, ONNX Runtime takes a known shape for whole numbers still.
+        return self.to("Shape").cast().to("Abs")
+
+    def argmax(self, axis: int = 0) -> Tensor:
+        return self.to("ArgMax", axis=axis, keepdims=0)
 
     def _reduce(self, kind: str, axes: Sequence[int], keep: bool) -> Tensor:
         return self.to(kind, *([list(axes)] if axes else []), keepdims=int(keep))
@@ -98,27 +109,22 @@ class Graph(Writer):
     def __init__(self) -> None:
         super().__init__()
         self.opsets: dict[str, int] = {}
-        self._kind: type = np.float32
         self._stored: set[str] = set()
         self._numbers = itertools.count()
-        self._included: dict[int, str] = {}
+
+    def constant(self, value: Any, name: str | None = None) -> str:
+        """Equal constants are stored once, and so are the weights that networks share."""
+        array = np.asarray(value)
+        digest = hashlib.sha256(repr((array.shape, array.dtype)).encode() + array.tobytes())
+        if (name := name or f"constant_{digest.hexdigest()[:24]}") not in self._stored:
+            self._stored.add(name)
+            super().constant(array, name)
+        return name
 
     def of(self, value: Any) -> Tensor:
         if isinstance(value, Tensor):
             return value
-        array: np.ndarray = np.asarray(value, self._kind, order="C")
-        digest = hashlib.sha256(repr((array.shape, array.dtype)).encode() + array.tobytes())
-        if (name := f"number_{digest.hexdigest()[:16]}") not in self._stored:  # Equals are shared.
-            self._stored.add(name)
-            self.constants.append(numpy_helper.from_array(array, name))
-        return Tensor(self, name)
-
-    @contextmanager
-    def in_double(self) -> Iterator[None]:
-        """Make the block's constants float64."""
-        self._kind = np.float64
-        yield
-        self._kind = np.float32
+        return Tensor(self, self.constant(np.asarray(value, np.float32)))
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> Tensor:
         return self.several(1, kind, *inputs, **attributes)[0]
@@ -142,7 +148,10 @@ class Graph(Writer):
 
     def join(self, *values: Any) -> Tensor:
         """Flatten the values, and put them end to end."""
-        return self.op("Concat", *(self.of(each).reshape(-1) for each in values), axis=0)
+        return self.concat(*(self.of(each).reshape(-1) for each in values))
+
+    def concat(self, *values: Any, axis: int = 0) -> Tensor:
+        return self.op("Concat", *map(self.of, values), axis=axis)
 
     def count(self, end: Any) -> Tensor:
         return self.op("Range", *map(self.of, (0, end, 1)))
@@ -156,29 +165,25 @@ class Graph(Writer):
         )
 
     def loop(
-        self, going: Tensor, values: Sequence[Tensor], step: Callable[..., Sequence[Tensor]]
+        self, turns: Tensor | int, values: Sequence[Any], step: Callable[..., Sequence[Tensor]]
     ) -> list[Tensor]:
-        """While `going`: `going, *values = step(*values)`. The values may change shape."""
+        """Repeat `going, *values = step(turn, *values)` while `going`, at most `turns` times."""
         kinds = [TensorProto.INT64, TensorProto.BOOL, *[TensorProto.FLOAT] * len(values)]
         inputs = [
             helper.make_tensor_value_info(self._fresh("carried"), kind, [] if n < 2 else None)
             for n, kind in enumerate(kinds)
         ]
-        body = self._subgraph(inputs, lambda: step(*(Tensor(self, i.name) for i in inputs[2:])))
-        return self.several(len(values), "Loop", "", going, *values, body=body)
+        turn, _, *carried = (Tensor(self, each.name) for each in inputs)
+        body = self._subgraph(inputs, lambda: step(turn, *carried))
+        limit = self.of(turns).whole()
+        return self.several(len(values), "Loop", limit, True, *map(self.of, values), body=body)
 
-    def call(self, model: onnx.ModelProto, *inputs: Tensor) -> dict[str, Tensor]:
-        """Copy another graph's nodes in. All copies of one graph share its weights."""
+    def call(self, model: onnx.ModelProto, **inputs: Tensor) -> dict[str, Tensor]:
+        """Copy another graph in, and return its outputs by name."""
         graph = model.graph
-        if id(model) not in self._included:
-            prefix = self._included[id(model)] = self._fresh("weights")
-            self.opsets |= {opset.domain: opset.version for opset in model.opset_import}
-            for tensor in graph.initializer:
-                self.constants.append(copy := TensorProto())
-                copy.CopyFrom(tensor)
-                copy.name = f"{prefix}/{tensor.name}"
-        names = {t.name: f"{self._included[id(model)]}/{t.name}" for t in graph.initializer}
-        names |= {slot.name: x.name for slot, x in zip(graph.input, inputs, strict=True)} | {"": ""}
+        self.opsets |= {opset.domain: opset.version for opset in model.opset_import}
+        names = {t.name: self.constant(numpy_helper.to_array(t)) for t in graph.initializer}
+        names |= {slot.name: inputs[slot.name].name for slot in graph.input} | {"": ""}
         for node in graph.node:
             names |= {name: self._fresh(node.op_type) for name in node.output if name}
             self.nodes.append(copied := onnx.NodeProto())
