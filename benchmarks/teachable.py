@@ -2,13 +2,13 @@
 
     python benchmarks/teachable.py TRIAL... [--fillers DIR] [--only late corrections ...]
 
-A TRIAL is as in trials.py. `--fillers` is a folder of at least 200 photos, each taught as a class.
+A TRIAL is as in trials.py. For `export` alone it may instead have teach/ and test/ with boxes.
+`--fillers` is a folder of at least 200 photos, each taught as a class.
 The networks' outputs are remembered by picture, since each is seen many times; nothing else differs
 from the product's own path. Figures are percentages.
 """
 
 import argparse
-import functools
 import hashlib
 import itertools
 import json
@@ -17,27 +17,40 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from edge.decision.knowledge import SHRINKAGE
-from edge.decision.panel import Panel
-from edge.focus import Eye, Glance
 
 from edge import Recogniser
 from edge.backbone.sessions import open_session
+from edge.boxes import iou
 from edge.classifier import export_classifier
+from edge.embed import Embedder
+from edge.find import Finder, Outliner
 from edge.health import examine
+from edge.score.knowledge import SHRINKAGE
+from edge.score.panel import Panel
 from edge.sources import list_folders, list_pictures, read_picture
 
 
 def remember():
-    glances, glance = {}, Eye.glance
+    """Make the networks read each picture once. Return what they have read."""
+    answers = {}
 
-    def remembered(eye, picture):
-        key = hashlib.sha1(picture).digest()
-        glances[key] = glances.get(key) or glance(eye, picture)
-        return glances[key]
+    def wrap(owner, name, key):
+        method = getattr(owner, name)
 
-    Eye.glance, Glance.sight = remembered, functools.cache(Glance.sight)
-    return lambda: (glances.clear(), Glance.sight.cache_clear())
+        def remembered(self, picture, *rest, **named):
+            digest = hashlib.sha1(picture.tobytes()).digest()
+            if (asked := (name, digest, key(*rest, **named))) not in answers:
+                answers[asked] = method(self, picture, *rest, **named)
+            return answers[asked]
+
+        setattr(owner, name, remembered)
+
+    wrap(Finder, "survey", lambda origin=None: origin)
+    wrap(Outliner, "search", lambda tiled=False: tiled)
+    wrap(Embedder, "whole", lambda survey: None)
+    wrap(Embedder, "subject", lambda whole, region, lesser=False: (region, lesser))
+    wrap(Embedder, "outlined", lambda regions, contexts: tuple(regions))
+    return answers
 
 
 def read(folder):
@@ -61,12 +74,15 @@ def again(picture, rng):
 
 
 class Trial:
-    def __init__(self, folder, scratch, fillers):
+    def __init__(self, folder, scratch, fillers, most):
+        self.folder, self.most = folder, most
         self.scratch, self.fillers, self.numbers = scratch, fillers, itertools.count()
         splits = {split.name: read(split) for split in list_folders(folder)}
-        self.lessons = splits.pop("teach", None) or splits.pop("train")
+        self.lessons = splits.pop("teach" if "teach" in splits else "train")
         self.fresh = splits.get("fresh") or splits["test"]
         self.everything = [p for split in splits.values() for ps in split.values() for p in ps]
+        if not self.lessons:
+            self.everything = [read_picture(p) for p in list_pictures(folder / "test")]
         self.tests = [(name, p) for name, pictures in self.fresh.items() for p in pictures]
         self.strangers = [p for ps in splits.get("stranger", {}).values() for p in ps]
 
@@ -168,24 +184,25 @@ class Trial:
 
     def export(self):
         recogniser, out = self.taught(self.lessons.items()), self.scratch / "classifier.onnx"
+        if not self.lessons:
+            recogniser.teach_dataset(self.folder / "teach")
         names = export_classifier(recogniser.memory.path, out)
         session, same = open_session(out, 1, batch=None), []
-        for picture in self.everything:
-            answer = recogniser.predict(picture)
+        for index in np.random.default_rng(0).permutation(len(self.everything))[: self.most]:
+            answer = recogniser.predict(picture := self.everything[index])
             scores, (label,), (box,) = session.run(None, {"picture": picture[None]})
-            found = names[scores.argmax()], [*names, None][label], tuple(box)
-            expected = answer.best, answer.label, answer.box or (-1,) * 4
-            same.append([ours == theirs for ours, theirs in zip(found, expected, strict=True)])
-        agreement = dict(
-            zip(("best", "label", "box"), map(percent, np.transpose(same)), strict=True)
-        )
-        return agreement | {"pictures": len(same)}
+            placed = iou(box, answer.box).item() > 0.5 if answer.box else box[0] < 0
+            best, label = names[scores.argmax()], [*names, None][label]
+            same.append([best == answer.best, label == answer.label, placed, bool(answer.label)])
+        shares = map(percent, np.transpose(same))
+        figures = dict(zip(("best", "label", "box", "announced"), shares, strict=True))
+        return figures | {"pictures": len(same), "megabytes": round(out.stat().st_size / 1e6)}
 
     def mixup(self):
         figures = {}
         for mixup in (None, 0, 0.5, 1):
             recogniser = self.taught([])
-            recogniser._judge.cosines = Panel("dyson", shrinkage=SHRINKAGE, mixup=mixup)
+            recogniser.classifier.cosines = Panel("dyson", shrinkage=SHRINKAGE, mixup=mixup)
             for name, pictures in self.lessons.items():
                 recogniser.teach(name, pictures)
             figures[str(mixup)] = {
@@ -202,16 +219,17 @@ def main():
     parser.add_argument("trials", nargs="+", type=Path)
     parser.add_argument("--fillers", type=Path)
     parser.add_argument("--only", nargs="+", choices=measures, default=measures)
+    parser.add_argument("--most", type=int, help="pictures of each trial, for export")
     args = parser.parse_args()
-    clear = remember()
+    remembered = remember()
     for folder in args.trials:
         with tempfile.TemporaryDirectory() as scratch:
-            trial = Trial(folder, Path(scratch), args.fillers)
+            trial = Trial(folder, Path(scratch), args.fillers, args.most)
             for measure in args.only:
                 if args.fillers or measure != "last":
                     figures = getattr(trial, measure)()
                     print(json.dumps({"trial": folder.name, measure: figures}), flush=True)
-        clear()
+        remembered.clear()
 
 
 if __name__ == "__main__":

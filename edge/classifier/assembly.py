@@ -57,13 +57,14 @@ def export_classifier(
         "box": (box, TensorProto.INT64, [1, 4]),
     }
     for name, (tensor, kind, shape) in outputs.items():
-        graph.node("Identity", tensor.cast(kind).reshape(*shape).name, out=name)
+        last = tensor.cast(kind).reshape(*shape)
+        graph.nodes.append(helper.make_node("Identity", [last.name], [name]))
     describe = helper.make_tensor_value_info
     ends = [describe(name, kind, shape) for name, (_, kind, shape) in outputs.items()]
     start = describe(INPUT, TensorProto.UINT8, [1, "height", "width", 3])
     opsets = [helper.make_opsetid(*pair) for pair in (graph.opsets | {"": OPSET}).items()]
     model = helper.make_model(
-        helper.make_graph(graph.nodes, "classifier", [start], ends, graph.constants),
+        helper.make_graph(graph.nodes, "classifier", [start], ends, [*graph.constants.values()]),
         opset_imports=opsets,
         ir_version=IR_VERSION,
         producer_name="edge-learn",

@@ -49,7 +49,7 @@ def _components(cells: Tensor) -> Tensor:
 
 def _boxes(masks: Tensor, window: Tensor) -> Tensor:
     graph, side = masks.graph, rules.FINER * CELLS
-    fine = masks.to("Resize", "", [1.0, 1.0, rules.FINER, rules.FINER], mode="linear")
+    fine = masks.to("Resize", "", graph.join(1, 1, rules.FINER, rules.FINER), mode="linear")
     inside = (fine >= rules.OUTLINE).cast()
     used = graph.concat(inside.max(2), inside.max(3), axis=1)
     first = graph.where(used > 0, np.arange(side), side).min(2) * extent(window) // side

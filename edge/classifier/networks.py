@@ -30,7 +30,8 @@ class Network:
         self.grid = self.size // self.card.patch if self.card.patch else 0
 
     def run(self, square: Tensor) -> Outputs:
-        return square.graph.call(self._model, pixels=as_pixels(square))
+        outputs = square.graph.call(self._model, pixels=as_pixels(square))
+        return {name: output.cast() for name, output in outputs.items()}
 
     def read(self, picture: Tensor) -> Outputs:
         return self.run(fit(picture, self.size))

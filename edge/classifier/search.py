@@ -111,6 +111,6 @@ def _taps(places: Tensor, cells: Tensor) -> list[Tensor]:
 
 
 def _distinct(boxes: Tensor, scores: Tensor) -> Tensor:
-    limits = [rules.MOST_OUTLINES], [rules.DISTINCT]
+    limits = [rules.MOST_OUTLINES], boxes.graph.of([rules.DISTINCT])
     kept = boxes.reshape(1, -1, 4).to("NonMaxSuppression", scores.reshape(1, 1, -1), *limits)
     return kept.to("Gather", 2, axis=1)

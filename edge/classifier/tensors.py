@@ -10,8 +10,6 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from edge.backbone.writer import Writer
-
 
 def _operator(kind: str, *, swapped: bool = False) -> Callable[[Tensor, Any], Tensor]:
     def apply(self: Tensor, other: Any) -> Tensor:
@@ -105,34 +103,29 @@ class Tensor:
         return self.to(kind, *([list(axes)] if axes else []), keepdims=int(keep))
 
 
-class Graph(Writer):
+class Graph:
     def __init__(self) -> None:
-        super().__init__()
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: dict[str, TensorProto] = {}
         self.opsets: dict[str, int] = {}
-        self._stored: set[str] = set()
         self._numbers = itertools.count()
 
-    def constant(self, value: Any, name: str | None = None) -> str:
-        """Equal constants are stored once, and so are the weights that networks share."""
-        array = np.asarray(value)
-        digest = hashlib.sha256(repr((array.shape, array.dtype)).encode() + array.tobytes())
-        if (name := name or f"constant_{digest.hexdigest()[:24]}") not in self._stored:
-            self._stored.add(name)
-            super().constant(array, name)
-        return name
-
-    def of(self, value: Any) -> Tensor:
+    def of(self, value: Any, kind: Any = np.float32) -> Tensor:
+        """Make a constant. Equal ones are stored once, as are the weights of a network's copies."""
         if isinstance(value, Tensor):
             return value
-        return Tensor(self, self.constant(np.asarray(value, np.float32)))
+        array = np.asarray(value, kind)
+        name = hashlib.sha1(repr((array.shape, array.dtype)).encode() + array.tobytes()).hexdigest()
+        if name not in self.constants:
+            self.constants[name] = numpy_helper.from_array(array, name)
+        return Tensor(self, name)
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> Tensor:
         return self.several(1, kind, *inputs, **attributes)[0]
 
     def several(self, count: int, kind: str, *inputs: Any, **attributes: Any) -> list[Tensor]:
-        """Add a node with `count` outputs. Whole numbers among its inputs stay whole."""
-        inputs = tuple(each.name if isinstance(each, Tensor) else each for each in inputs)
-        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
+        """Add a node with `count` outputs. Its constants keep their type, and "" skips an input."""
+        names = [each if isinstance(each, str) else self.of(each, None).name for each in inputs]
         outputs = [self._fresh(kind) for _ in range(count)]
         self.nodes.append(helper.make_node(kind, names, outputs, outputs[0], **attributes))
         return [Tensor(self, name) for name in outputs]
@@ -182,7 +175,7 @@ class Graph(Writer):
         """Copy another graph in, and return its outputs by name."""
         graph = model.graph
         self.opsets |= {opset.domain: opset.version for opset in model.opset_import}
-        names = {t.name: self.constant(numpy_helper.to_array(t)) for t in graph.initializer}
+        names = {t.name: self.of(numpy_helper.to_array(t), None).name for t in graph.initializer}
         names |= {slot.name: inputs[slot.name].name for slot in graph.input} | {"": ""}
         for node in graph.node:
             names |= {name: self._fresh(node.op_type) for name in node.output if name}

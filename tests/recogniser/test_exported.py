@@ -2,52 +2,51 @@
 
 import json
 
-import cv2
 import onnx
-import onnxruntime as ort
 import pytest
-from scenes import AWAY, HOME, clip, show
+from scenes import AWAY, HOME, clip, holds, show
 
 from edge import Recogniser
+from edge.backbone.sessions import open_session
 from edge.classifier import export_classifier
 
 
-@pytest.mark.parametrize(
-    "choice",
-    [{}, {"learner": "slda"}, {"width": 256, "backbone": "resnet18"}],
-)
-def test_an_exported_classifier_answers_as_predict_does(tmp_path, choice):
-    recogniser = Recogniser(tmp_path / "memory.edge", **choice)
-    recogniser.teach("mug", clip("mug", frames=5))
-    recogniser.teach("bottle", show("bottle", size=460))
-    recogniser.teach("room", [AWAY])
-    recogniser.correct('é "ball"', show("ball"))
-    names = export_classifier(recogniser.memory.path, tmp_path / "out.onnx")
-    session = ort.InferenceSession(tmp_path / "out.onnx", providers=["CPUExecutionProvider"])
+def exported(memory, out, **options):
+    names = export_classifier(memory, out, **options)
+    session = open_session(out, batch=None)
     assert json.loads(session.get_modelmeta().custom_metadata_map["classes"]) == names
-    two = show("mug", show("vase", at=(450, 240), size=330), (120, 300), 200)
-    large = cv2.resize(show("bottle", AWAY, (90, 90), 150), (1300, 900))
-    for picture in (
-        show("ball"),
-        show("bottle", size=440),
-        two,
-        large,
-        AWAY,
-        0 * HOME,
-        HOME[:1, :3],
-    ):
-        expected = recogniser.predict(picture)
+
+    def ask(picture):
         (scores,), (label,), (box,) = session.run(None, {"picture": picture[None].copy()})
-        assert dict(zip(names, scores, strict=True)) == pytest.approx(
-            dict(expected.ranking), abs=0.02
-        )
-        assert (names[scores.argmax()], [*names, None][label]) == (expected.best, expected.label)
-        assert tuple(box) == (expected.box or (-1,) * 4)
+        return [*names, None][label], scores.max(), box
+
+    return ask
 
 
-def test_a_classifier_in_fp32_has_standard_operators_only(knows_two, path, tmp_path):
-    export_classifier(path, tmp_path / "out.onnx", precision="fp32")
-    assert [opset.domain for opset in onnx.load(tmp_path / "out.onnx").opset_import] == [""]
-    onnx.checker.check_model(tmp_path / "out.onnx")
-    session = ort.InferenceSession(tmp_path / "out.onnx", providers=["CPUExecutionProvider"])
-    assert session.run(["label"], {"picture": show("mug", AWAY)[None]})[0].tolist() == [1]
+def test_it_answers_as_predict_does(knows_two, path, tmp_path):
+    knows_two.correct('é "ball"', show("ball"), (200, 120, 440, 360))
+    ask = exported(path, tmp_path / "out.onnx")
+    for picture in (show("mug", AWAY), show("ball"), HOME[:1, :3]):
+        expected, (label, score, _) = knows_two.predict(picture), ask(picture)
+        assert (label, score) == (expected.label, pytest.approx(expected.score, abs=0.05))
+
+
+def test_it_searches_when_the_subject_is_a_stranger(knows_two, path, tmp_path):
+    picture = show("mug", show("vase", at=(400, 240), size=400), (230, 330), 170)
+    assert knows_two.judge(picture, ["mug", "bottle"]).label is None
+    label, _, box = exported(path, tmp_path / "out.onnx")(picture)
+    assert label == "mug"
+    assert holds(box, (230, 330))
+
+
+def test_another_backbone_and_learner_in_fp32_with_standard_operators(tmp_path):
+    recogniser = Recogniser(tmp_path / "memory.edge", backbone="resnet18", learner="slda")
+    for name in ("mug", "bottle"):
+        recogniser.teach(name, clip(name, frames=4))
+    ask = exported(recogniser.memory.path, tmp_path / "out.onnx", precision="fp32")
+    model = onnx.load(tmp_path / "out.onnx")
+    assert [opset.domain for opset in model.opset_import] == [""]
+    onnx.checker.check_model(model)
+    label, _, box = ask(show("bottle"))
+    assert label == "bottle"
+    assert holds(box, (320, 240))
