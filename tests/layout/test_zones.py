@@ -121,3 +121,14 @@ def test_an_unknown_class_and_a_place_outside_are_named(lamp):
     lamp.learn("onn")
     with pytest.raises(EdgeError, match=r'"z", with box = \[0, 0, 200, 50\].*160 x 120'):
         player(Monitor(lamp, layout))([ON])
+
+
+def test_a_reading_in_words(lamp):
+    monitor = Monitor(lamp, Layout(LAMP.zones | TRAY.zones, {"gate": Line((0, 0), (0, 9))}))
+    monitor.totals.add("gate", "nut", -1)
+    (reading,) = player(monitor)([ON], holding(("bolt", 60), ("nut", 80)))
+    assert [*map(reading.zone_text, reading.zones), reading.line_text("gate")] == [
+        "lamp: on",
+        "tray: 1 x bolt, 1 x nut, missing 1 x bolt, extra 1 x nut",
+        "gate: -1 nut",
+    ]
