@@ -1,6 +1,6 @@
 """The command line. Commands import what is heavy when they run, so that `--help` is instant."""
 
-from edge.cli import bench, classes, doctor, fleet, health, history, predict, teach
+from edge.cli import bench, classes, doctor, fleet, health, history, predict, teach, trial
 from edge.cli.evaluate import evaluate
 from edge.cli.export import export
 from edge.cli.live import main
@@ -9,6 +9,7 @@ for _command in (
     teach.teach,
     teach.correct,
     predict.predict,
+    trial.trial,
     classes.classes,
     classes.rename,
     classes.forget,
