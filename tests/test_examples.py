@@ -1,9 +1,11 @@
+import itertools
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -42,3 +44,11 @@ def test_teach_over_http(example, tmp_path):
         finally:
             server.terminate()
     assert "It sees mug at [" in printed
+
+
+def test_own_learner(example, tmp_path):
+    for session, thing in itertools.product((1, 3), (1, 6)):
+        colour = (200, 30 * session, 0) if thing == 1 else (0, 30 * session, 200)
+        Image.new("RGB", (32, 32), colour).save(tmp_path / f"C_{session:02}_{thing:02}_000.png")
+    printed = example("own_learner.py", tmp_path)
+    assert printed == "MeanDirection: 100.0% at the end\ndyson: 100.0% at the end\n"

@@ -95,5 +95,5 @@ def card_of_file(path: Path) -> Card:
     except (DecodeError, KeyError, TypeError, ValueError) as error:
         raise EdgeError(
             f"{path} is damaged, or is not a backbone's ONNX file with its card. "
-            "Make one with `edge-learn export backbone`."
+            "Make one with `edge-learn export backbone`, or with edge.evaluation.add_card."
         ) from error

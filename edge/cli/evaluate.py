@@ -11,7 +11,10 @@ from edge.cli.terminal import log, say
 from edge.errors import EdgeError
 
 SCENARIOS = ["ni", "nc", "nic", "nicv2_79", "nicv2_196", "nicv2_391"]
-SWITCHES = "width", "shrinkage", "shapes", "mixup", "placeholders", "pseudo_features", "as_printed"
+SWITCHES = (
+    *("width", "shrinkage", "shapes", "mixup"),
+    *("placeholders", "pseudo_features", "as_printed", "every"),
+)
 
 
 class Step(click.ParamType):
@@ -53,7 +56,8 @@ _COMMON = [
         metavar="NAME",
         multiple=True,
         default=["dyson"],
-        help="dyson, dyson-sgd, ncm, slda, knn or all. Join several with commas.",
+        help="dyson, dyson-sgd, ncm, slda, knn, or all of those; product, for the whole of "
+        "edge-learn; or your own, as module:Class or file.py:Class. Join several with commas.",
     ),
     _number("--width", 0, None, "dyson: lift the features through N random units."),
     _option("--shrinkage", type=float, help="dyson: 0 whitens fully, 1 not at all."),
@@ -70,6 +74,7 @@ _COMMON = [
         help="dyson-sgd: replay noisy centres; on if not given.",
     ),
     _option("--as-printed", is_flag=True, default=None, help="dyson-sgd: train by Eqs. 5-9."),
+    _number("--every", 1, None, "product: teach only every Nth picture of a clip or class."),
     _option("--backbone", metavar="NAME|FILE", default="default", help="What embeds the pictures."),
     _option(
         "--provider",
@@ -102,11 +107,19 @@ _CORE50 = [
         help="The official file lists, a zip or a folder, if they are not in DIR.",
     ),
 ]
+_FOLDERS = """Learners on your own whole pictures. To score your memory, use test.
+
+DIR holds {train,test}/CLASS/*, or CLASS/*. Each picture is embedded whole, with no object finder
+and no "unknown", so this is not the accuracy of predict. edge-learn test DIR measures that.
+"""
 
 
 @click.group("eval")
 def evaluate() -> None:
-    """Measure learners on a data set, beside the published figures."""
+    """Measure learners on a data set, beside the published figures.
+
+    To score a memory that you have taught, use test.
+    """
 
 
 def _run(
@@ -118,22 +131,23 @@ def _run(
     **options: Any,
 ) -> None:
     from edge.backbone import identify
+    from edge.evaluation import Plan, evaluate
     from edge.evaluation import download as downloads
-    from edge.evaluation import evaluate as evaluating
-    from edge.evaluation.plan import Plan
+    from edge.evaluation.own_backbone import with_card
     from edge.evaluation.report import as_html
     from edge.evaluation.tables import as_lines
 
     switches = {key: value for key in SWITCHES if (value := options.pop(key)) is not None}
     if switches.get("width") == 0:
         del switches["width"]
-    names = tuple(name.strip().lower() for name in ",".join(learners).split(","))
+    typed = (name.strip() for name in ",".join(learners).split(","))
+    names = tuple(name if ":" in name else name.lower() for name in typed)
     plan = Plan(
         str(click.get_current_context().command.name), learners=names, switches=switches, **options
     )
     # Mistakes that can be seen now must not cost a download or an hour's embedding first.
-    plan.settings()
-    identify(plan.backbone)
+    plan.entrants()
+    identify(with_card(plan.backbone)[0])
     if report and not report.parent.is_dir():
         raise EdgeError(f"There is no folder {report.parent} for the report. Make it first.")
     if mirror and not download:
@@ -141,7 +155,7 @@ def _run(
     for archive in downloads.ARCHIVES[plan.data] if download else []:
         downloads.download(archive, plan.path, mirror)
 
-    evaluation = evaluating.evaluate(plan)
+    evaluation = evaluate(plan)
     for warning in evaluation.warnings:
         log.warning("%s", warning)
     for line in [json.dumps(evaluation.figures())] if as_json else as_lines(evaluation):
@@ -155,7 +169,7 @@ for _name, _help, _extra in [
     ("cifar10", "CIFAR-10: its archive, packed or not, or class folders.", _OFFICIAL),
     ("cifar100", "CIFAR-100: its archive, packed or not, or class folders.", _OFFICIAL),
     ("cub200", "CUB-200-2011: its archive, packed or not, or class folders.", _OFFICIAL),
-    ("folders", "Your own pictures: DIR/{train,test}/CLASS/*, or DIR/CLASS/*.", []),
+    ("folders", _FOLDERS, []),
 ]:
     evaluate.add_command(click.Command(_name, callback=_run, params=_COMMON + _extra, help=_help))
 evaluate.add_command(plasticity)

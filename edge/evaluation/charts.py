@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Mapping, Sequence
 from html import escape
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ def curves(results: list[Result]) -> str:
     floor = min(int(np.nanmin(bands)) // 10 * 10, 90)
     drawn = plot(
         np.arange(1, steps + 1),
-        list(zip(bands, COLOURS, strict=False)),
+        list(zip(bands, cycle(COLOURS), strict=False)),
         levels={level: f"{level}%" for level in range(floor, 101, 10 if floor < 70 else 5)},
         marks=range(steps, 0, -int(np.ceil(steps / 10))),
         axis="Step",
@@ -32,7 +33,7 @@ def curves(results: list[Result]) -> str:
     )
     keys = "".join(
         f'<li><i style="background:{colour}"></i>{escape(result.title)}</li>'
-        for result, colour in zip(results, COLOURS, strict=False)
+        for result, colour in zip(results, cycle(COLOURS), strict=False)
     )
     svg = '<svg viewBox="0 0 800 350" role="img" aria-label="Accuracy after each step">'
     return f'<ul class="keys">{keys}</ul>{svg}{drawn}</svg>'

@@ -1,21 +1,24 @@
 """What to evaluate: the command's options, turned into a data set, a protocol and learners."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from edge.errors import EdgeError
+from edge.errors import EdgeError, suggestion
 from edge.evaluation.cifar import read_cifar
 from edge.evaluation.core50 import Core50, read_core50
 from edge.evaluation.cub import read_cub
 from edge.evaluation.dataset import Dataset
+from edge.evaluation.entrants import Choice, Entrant, entrants_of
 from edge.evaluation.folders import read_folders
 from edge.evaluation.protocols import Protocol, by_scenario, by_step
+from edge.evaluation.scenarios import FOLDERS
 from edge.evaluation.stores import open_store
-from edge.learner import LEARNERS, make_learner, switches_of
 
+DATA = "core50", "cifar10", "cifar100", "cub200", "folders"
 STEPS = {"cifar10": 2, "cifar100": 5, "cub200": 5}
 """Classes a step in the paper's headline rows. Other data gets at most twenty steps."""
 
@@ -26,7 +29,7 @@ class Plan:
 
     data: str
     path: Path
-    learners: tuple[str, ...] = ("dyson",)
+    learners: Choice | Sequence[Choice] = ("dyson",)
     switches: dict[str, Any] = field(default_factory=dict)
     """Each goes to the learners that have it."""
     backbone: str = "default"
@@ -42,27 +45,28 @@ class Plan:
     reduced: bool = False
     lists: Path | None = None
 
+    def __post_init__(self) -> None:
+        """Take text for paths, and check what the command line's parser would have."""
+        vars(self).update(path=Path(self.path), backbone=str(self.backbone))
+        vars(self).update(lists=self.lists and Path(self.lists))
+        kinds: dict[str, tuple[str | None, ...]] = {"data": DATA, "scenario": (None, *FOLDERS)}
+        kinds |= {"step": ("gaussian",)} if isinstance(self.step, str) else {}
+        for name, known in kinds.items():
+            if (value := getattr(self, name)) not in known:
+                names = list(filter(None, known))
+                hint = suggestion(str(value).lower(), names)
+                raise EdgeError(f"There is no {name} {value!r}.{hint} Use {', '.join(names)}.")
+        for name, least in ("runs", 1), ("epochs", 1), ("seed", 0), ("shots", 1), ("step", 1):
+            if isinstance(value := getattr(self, name), int) and value < least:
+                raise EdgeError(f"{name} is {value}. Expected a whole number from {least}.")
+
     @property
     def seeds(self) -> range:
         return range(self.seed, self.seed + self.runs)
 
-    def settings(self) -> dict[str, dict[str, Any]]:
-        """Return each learner's switches. A wrong one fails here, before an hour of embedding."""
-        names = [n for name in self.learners for n in (LEARNERS if name == "all" else [name])]
-        settings = {
-            name: {key: value for key, value in self.switches.items() if key in switches_of(name)}
-            for name in names
-        }
-        for name, switches in settings.items():
-            make_learner(name, **switches)
-        for key in self.switches:
-            if not any(key in switches for switches in settings.values()):
-                owner = next((name for name in LEARNERS if key in switches_of(name)), "no learner")
-                raise EdgeError(
-                    f"--{key.replace('_', '-')} is a setting of {owner}, not of "
-                    f"{' or '.join(settings)}. Drop it, or change --learner."
-                )
-        return settings
+    def entrants(self) -> list[Entrant]:
+        alone = isinstance(self.learners, str) or not isinstance(self.learners, Sequence)
+        return entrants_of(cast(Any, [self.learners] if alone else self.learners), self.switches)
 
     def dataset(self) -> Dataset:
         if not self.path.exists():

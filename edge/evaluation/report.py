@@ -8,30 +8,26 @@ import numpy as np
 
 from edge.evaluation import charts
 from edge.evaluation.dataset import Dataset
-from edge.evaluation.evaluate import Evaluation
+from edge.evaluation.evaluation import Evaluation
 from edge.evaluation.runs import Result
-from edge.evaluation.tables import Table, ours, summary, theirs
+from edge.evaluation.tables import ours, summary, theirs
+from edge.tables import as_table
 
 
 def as_html(evaluation: Evaluation) -> str:
     page = Template(Path(__file__).with_name("report.html").read_text("utf-8"))
+    streamed = [result for result in evaluation.results if not result.runs[0].announced]
     return page.substitute(
         title=escape(evaluation.title),
         summary="<br>".join(map(escape, summary(evaluation))),
         warnings="".join(f'<p class="warning">{escape(w)}</p>' for w in evaluation.warnings),
         ours=as_table(ours(evaluation)),
         theirs=as_table(theirs(evaluation)) if evaluation.published else "",
-        curves=charts.curves(evaluation.results),
+        curves=charts.curves(streamed)
+        if streamed
+        else "<p>The product is tested only at the end.</p>",
         confusions="".join(_confusions(evaluation.dataset, r) for r in evaluation.results),
     )
-
-
-def as_table(table: Table) -> str:
-    rows = (
-        "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
-        for tag, row in zip(["th"] + ["td"] * len(table), table, strict=False)
-    )
-    return f'<div class="table"><table><tr>{"</tr><tr>".join(rows)}</tr></table></div>'
 
 
 def _confusions(dataset: Dataset, result: Result) -> str:

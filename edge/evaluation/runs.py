@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from edge.errors import EdgeError
 from edge.evaluation.dataset import Dataset
 from edge.evaluation.protocols import Stream
 from edge.learner import Learner
@@ -30,7 +31,10 @@ class Run:
     predicted: np.ndarray
     """The last answer for each test picture."""
     seconds: float
-    state_bytes: int
+    state_bytes: int | None
+    """None for a learner that has no `nbytes`."""
+    announced: dict[str, float] | None = None
+    """The product's `right`, `wrong` and `silent`. It alone may be silent, and has no curve."""
 
 
 def run_stream(
@@ -48,11 +52,14 @@ def run_stream(
     started = time.perf_counter()
     for step, pictures in enumerate(stream):
         for block in blocks(len(pictures), CHUNK):
-            learner.learn(features[pictures[block]], dataset.labels[pictures[block]].tolist())
-        arrivals[learner.labels] = np.minimum(arrivals[learner.labels], step)
+            rows = features[pictures[block]].astype(np.float32)
+            learner.learn(rows, dataset.labels[pictures[block]].tolist())
+        np.minimum.at(arrivals, dataset.labels[pictures], step)
         asked = np.flatnonzero(arrivals[truth] <= step)
         for block in blocks(len(asked), CHUNK):
-            predicted[asked[block]] = learner.predict(features[dataset.test[asked[block]]])
+            predicted[asked[block]] = _answers(
+                learner, features[dataset.test[asked[block]]], len(arrivals)
+            )
         right[step] = np.bincount(arrivals[truth], predicted == truth, never + 1)
         on_step()
     seconds = time.perf_counter() - started
@@ -68,8 +75,18 @@ def run_stream(
         forgetting=100 * float(drops.mean()) if len(old) else 0.0,
         predicted=predicted,
         seconds=seconds,
-        state_bytes=learner.nbytes,
+        state_bytes=getattr(learner, "nbytes", None),
     )
+
+
+def _answers(learner: Learner, rows: np.ndarray, classes: int) -> np.ndarray:
+    answers = np.asarray(learner.predict(rows.astype(np.float32)))
+    if answers.shape != (len(rows),) or not np.isin(answers, np.arange(classes)).all():
+        raise EdgeError(
+            f"{type(learner).__name__}.predict gave {answers.dtype} {list(answers.shape)}. "
+            f"Expected {len(rows)} labels, one for each row, of those that learn is given."
+        )
+    return answers
 
 
 @dataclass(frozen=True)
@@ -99,7 +116,10 @@ class Result:
             figures[name] = round(float(np.mean(values)), 3)
             spread = float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
             figures[f"{name}_spread"] = round(spread, 3)
-        figures["state_bytes"] = max(run.state_bytes for run in self.runs)
+        figures["state_bytes"] = max(int(run.state_bytes or 0) for run in self.runs) or None
+        if announced := self.runs[0].announced:
+            stepwise = [key for key in figures if key.startswith(("average", "forgetting"))]
+            figures |= dict.fromkeys(stepwise) | {k: round(it, 3) for k, it in announced.items()}
         figures["curves"] = [
             [None if np.isnan(value) else round(float(value), 3) for value in run.curve]
             for run in self.runs

@@ -1,12 +1,13 @@
 """CoRe50's own batches: from the official lists where they are found, else from the layout."""
 
+import itertools
 import re
 from pathlib import Path
 
 import numpy as np
 
 from edge.errors import EdgeError
-from edge.evaluation.core50 import Core50, read_list
+from edge.evaluation.core50 import TEST_SESSIONS, Core50, read_list
 from edge.evaluation.stores import Store, open_store
 
 FOLDERS = {
@@ -17,6 +18,12 @@ FOLDERS = {
     "nicv2_196": "NIC_v2_196",
     "nicv2_391": "NIC_v2_391",
 }
+TRAIN_SESSIONS = [session for session in range(1, 12) if session not in TEST_SESSIONS]
+OBJECTS = np.arange(1, 51).reshape(10, 5)
+"""A row for each category."""
+
+type Batch = tuple[int | list[int], np.ndarray]
+"""Its sessions and its objects."""
 
 
 class OfficialLists:
@@ -63,16 +70,29 @@ class OfficialLists:
 
 
 def built_batches(dataset: Core50, scenario: str, rng: np.random.Generator) -> list[np.ndarray]:
-    """Build `ni`, `nc` or `nic` to the official description, in a seeded order."""
+    """Build the official batches of `ni`, `nc` or `nic`. Only their order is drawn."""
     train = dataset.train
     sessions, objects = dataset.sessions[train], dataset.objects[train]
     if scenario == "ni":
         return [train[sessions == session] for session in rng.permutation(np.unique(sessions))]
-    first = objects % 5 == 1  # One object of each category.
-    units = objects
-    if scenario == "nic":
-        first &= sessions == 1
-        units = sessions * 100 + objects  # Clips.
-    rest = rng.permutation(np.unique(units[~first]))
-    fives = (rest[start : start + 5] for start in range(0, len(rest), 5))
-    return [train[first], *(train[np.isin(units, five)] for five in fives)]
+    first, *rest = _new_classes() if scenario == "nc" else _new_instances_and_classes()
+    ordered = [first, *(rest[place] for place in rng.permutation(len(rest)))]
+    return [train[np.isin(sessions, when) & np.isin(objects, what)] for when, what in ordered]
+
+
+def _new_classes() -> list[Batch]:
+    """One object of each category, and then one of each of the first five or the last five."""
+    fives = [half for rank in OBJECTS.T[1:] for half in np.split(rank, 2)]
+    return [(TRAIN_SESSIONS, objects) for objects in (OBJECTS[:, 0], *fives)]
+
+
+def _new_instances_and_classes() -> list[Batch]:
+    """Those ten in session 1, and then five objects in one session at a time."""
+    # The official groups are this very draw, which NumPy promises never to change.
+    fives = np.random.RandomState(0).permutation(OBJECTS[:, 1:].ravel()).reshape(8, 5)
+    halves = np.split(OBJECTS[:, 0], 2)
+    return [
+        (TRAIN_SESSIONS[0], OBJECTS[:, 0]),
+        *itertools.product(TRAIN_SESSIONS, fives),
+        *itertools.product(TRAIN_SESSIONS[1:], halves),
+    ]

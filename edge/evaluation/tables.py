@@ -1,9 +1,7 @@
 """The words and rows that the terminal and the HTML report share."""
 
-from edge.evaluation.evaluate import Evaluation
-
-Table = list[list[str]]
-"""The first row is the heading."""
+from edge.evaluation.evaluation import Evaluation
+from edge.tables import Table, aligned
 
 
 def summary(evaluation: Evaluation) -> list[str]:
@@ -13,6 +11,13 @@ def summary(evaluation: Evaluation) -> list[str]:
         f"{figures['classes']:,} classes, {figures['train_pictures']:,} training and "
         f"{figures['test_pictures']:,} test pictures",
         evaluation.backbone,
+        *([figures["measures"]] if evaluation.plan.data == "folders" else []),
+        *(
+            "{learner}, tested once at the end: announced {right:.1f}% right and {wrong:.1f}% "
+            "wrong, and was silent on {silent:.1f}%".format(**result)
+            for result in figures["results"]
+            if "silent" in result
+        ),
     ]
 
 
@@ -22,9 +27,11 @@ def ours(evaluation: Evaluation) -> Table:
         figures = result.figures()
         means = [
             f"{figures[name]:.1f}" + f" ± {figures[f'{name}_spread']:.1f}" * (len(result.runs) > 1)
+            if figures[name] is not None
+            else ""
             for name in ("last", "average", "forgetting")
         ]
-        size = f"{figures['state_bytes'] / 1e6:.2f} MB"
+        size = f"{figures['state_bytes'] / 1e6:.2f} MB" if figures["state_bytes"] else ""
         table.append([result.title, *means, f"{figures['seconds']:.1f}", size])
     return table
 
@@ -45,9 +52,5 @@ def as_lines(evaluation: Evaluation) -> list[str]:
     lines = [evaluation.title, *summary(evaluation)]
     for table in (ours(evaluation), theirs(evaluation)):
         if len(table) > 1:
-            widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-            lines += [
-                "",
-                *("   ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in table),
-            ]
+            lines += ["", *aligned(table)]
     return lines

@@ -24,14 +24,15 @@ class Page(HTMLParser):
 
 
 def test_json_is_one_object_with_every_learner(tmp_path, make, run):
-    result = run("folders", make.folders(tmp_path), "--learner", "all", "--width", 256, "--json")
+    words = "--learner", "all", "--width", 256, "--runs", 2, "--json"
+    result = run("folders", make.folders(tmp_path), *words)
     figures = result.figures
-    assert (figures["last"], figures["average"], figures["runs"]) == (100, 100, 5)
+    assert (figures["last"], figures["average"], figures["runs"]) == (100, 100, 2)
     assert [(r["learner"], r["settings"]) for r in figures["results"]] == [
         ("dyson", {"width": 256}),
         *((name, {}) for name in ("dyson-sgd", "ncm", "slda", "knn")),
     ]
-    assert np.shape(figures["results"][1]["curves"]) == (5, 3)
+    assert np.shape(figures["results"][1]["curves"]) == (2, 3)
 
 
 def test_swapped_test_labels_score_as_wrong(tmp_path, make, run):
@@ -57,20 +58,22 @@ def test_a_partial_set_is_scored_and_called_not_comparable(tmp_path, make, run):
 
 def test_the_report_loads_nothing_and_names_stay_text(tmp_path, make, run):
     root = make.folders(tmp_path / "$x &amp;", ["a&lt;b", "$title"])
-    assert run("folders", root, "--step", 9, "--report", tmp_path / "r.html").exit_code == 0
+    result = run("folders", root, "--step", 9, "--report", tmp_path / "r.html")
+    assert result.exit_code == 0 and "edge-learn test DIR" in result.stdout
     page = Page(tmp_path / "r.html")
     assert {"a&lt;b", "$title", "$x &amp;"} <= set(page.texts)
     assert "script" not in page.tags
     assert [link[:5] for link in page.links] == ["data:"]
 
 
-@pytest.mark.parametrize("scenario", ["NI", "nc", "nic"])
-def test_the_real_frames_run_in_every_built_scenario(data, run, scenario, tmp_path):
+def test_the_real_frames_run_in_every_built_scenario(data, run, tmp_path):
     report = tmp_path / "r.html"
-    result = run("core50", data / "core50", "--scenario", scenario, "--json", "--report", report)
-    assert result.figures["protocol"] == scenario.lower()
-    assert not result.figures["comparable"]
-    assert "nan" not in result.stdout.lower() and ",nan" not in report.read_text("utf-8")
+    for scenario in "NI", "nc", "nic":
+        words = "--scenario", scenario, "--runs", 2, "--json", "--report", report
+        result = run("core50", data / "core50", *words)
+        assert result.figures["protocol"] == scenario.lower()
+        assert not result.figures["comparable"]
+        assert "nan" not in result.stdout.lower() and ",nan" not in report.read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,14 @@ def test_the_reduced_test_set_is_the_official_list(whole, data):
     np.testing.assert_array_equal(read_core50(whole, reduced=True).test, derived.test)
 
 
+GROUPS = {
+    "ni": {tuple(range(1, 51))},
+    "nc": {(2, 7, 12, 17, 22), (27, 32, 37, 42, 47), (30, 35, 40, 45, 50)},
+    "nic": {(1, 6, 11, 16, 21), (7, 14, 27, 29, 33), (2, 5, 13, 25, 49)},
+}
+"""Some of the objects that the official scripts put in a batch together."""
+
+
 @pytest.mark.parametrize(
     "scenario, clips", [("ni", [50] * 8), ("nc", [80] + [40] * 8), ("nic", [10] + [5] * 78)]
 )
@@ -79,7 +87,12 @@ def test_built_scenarios_have_the_official_shape(whole, scenario, clips):
     assert [len(set(dataset.sessions[b] * 100 + dataset.objects[b])) for b in first] == clips
     np.testing.assert_array_equal(np.sort(np.concatenate(first)), np.sort(dataset.train))
     assert len(set((dataset.objects[first[0]] - 1) // 5)) == 10
-    assert set(first[1]) != set(second[1])
+    orders = [[int(batch.min()) for batch in stream] for stream in (first, second)]
+    assert orders[0] != orders[1]
+    assert {frozenset(batch) for batch in first} == {frozenset(batch) for batch in second}
+    groups = {tuple(np.unique(dataset.objects[batch])) for batch in first}
+    assert groups >= GROUPS[scenario] and len(groups) == {"ni": 1, "nc": 9, "nic": 11}[scenario]
+    assert scenario == "nc" or all(len(set(dataset.sessions[batch])) == 1 for batch in first)
 
 
 @pytest.mark.parametrize("form", ["folder", "zip", "350", "npz", "compressed npz"])

@@ -1,21 +1,28 @@
 """Carry out a plan."""
 
 from dataclasses import asdict, dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from edge.backbone import open_backbone
 from edge.evaluation.dataset import Dataset
+from edge.evaluation.entrants import Entrant
 from edge.evaluation.features import BATCH, features_of, model_key
+from edge.evaluation.own_backbone import with_card
 from edge.evaluation.plan import Plan
+from edge.evaluation.product import run_product
 from edge.evaluation.progress import progress
 from edge.evaluation.protocols import Protocol
 from edge.evaluation.published import Published, published
-from edge.evaluation.runs import Result, run_stream
-from edge.learner import make_learner
+from edge.evaluation.runs import Result, Run, run_stream
 
 TITLES = {"core50": "CoRe50", "cifar10": "CIFAR-10", "cifar100": "CIFAR-100", "cub200": "CUB-200"}
+NOT_YOUR_MEMORY = (
+    'A learner here sees whole pictures, with no object finder and no "unknown". '
+    "To score a memory as predict uses it, run: edge-learn test DIR"
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,7 @@ class Evaluation:
         return {
             **{key: value for key, value in results[0].items() if key != "curves"},
             "data": self.plan.data,
+            "measures": NOT_YOUR_MEMORY,
             "protocol": self.protocol.name,
             "backbone": self.backbone,
             "runs": self.plan.runs,
@@ -63,22 +71,32 @@ class Evaluation:
 
 
 def evaluate(plan: Plan) -> Evaluation:
-    settings = plan.settings()
-    dataset = plan.dataset()
+    entrants = plan.entrants()
+    spec, notes = with_card(plan.backbone)
+    dataset = reduce(Dataset.noting, notes, plan.dataset())
     protocol = plan.protocol(dataset)
-    taught = min(len(np.unique(np.concatenate(stream))) for stream in protocol.streams)
-    if taught < len(dataset.train) and protocol.name != "gaussian":
-        dataset = dataset.departing(f"the lists name only {taught:,} of the training pictures")
-    backbone = open_backbone(plan.backbone, provider=plan.provider, threads=1, batch=BATCH)
-    wanted = np.concatenate([dataset.train, dataset.test])
-    features = features_of(dataset.pictures, wanted, backbone, model_key(plan.backbone, backbone))
+    taught = min((np.unique(np.concatenate(stream)) for stream in protocol.streams), key=len)
+    if len(taught) < len(dataset.train) and protocol.name != "gaussian":
+        dataset = dataset.departing(f"the lists name only {len(taught):,} of the training pictures")
+    backbone = open_backbone(spec, provider=plan.provider, threads=1, batch=BATCH)
+    if any(entrant.factory for entrant in entrants):
+        wanted = np.concatenate([dataset.train, dataset.test])
+        features = features_of(dataset.pictures, wanted, backbone, model_key(spec, backbone))
     results = []
-    with progress("Learning", len(settings) * sum(map(len, protocol.streams)), "steps") as bar:
-        for name, switches in settings.items():
-            learners = (make_learner(name, seed=seed, **switches) for seed in plan.seeds)
-            runs = [
-                run_stream(next(learners), dataset, features, stream, bar.update)
-                for stream in protocol.streams
-            ]
-            results.append(Result(name, switches, runs))
+    for entrant in entrants:
+        if entrant.factory:
+            runs = _runs(entrant, plan.seeds, dataset, features, protocol)
+        else:
+            runs = [run_product(dataset, taught, spec, plan.provider, **entrant.settings)]
+        results.append(Result(entrant.name, entrant.settings, runs))
     return Evaluation(plan, dataset, protocol, backbone.describe(), results)
+
+
+def _runs(
+    entrant: Entrant, seeds: range, dataset: Dataset, features: np.ndarray, protocol: Protocol
+) -> list[Run]:
+    with progress(f"Teaching {entrant.name}", sum(map(len, protocol.streams)), "steps") as bar:
+        return [
+            run_stream(entrant.make(seed), dataset, features, stream, bar.update)
+            for seed, stream in zip(seeds, protocol.streams, strict=True)
+        ]
