@@ -5,7 +5,7 @@ import threading
 import time
 
 from edge.live.errors import NotNowError
-from edge.sources import Frame
+from edge.sources import Camera, Frame
 
 STALE_SECONDS = 2.0
 """A page that has sent nothing for this long has given the camera up."""
@@ -41,3 +41,6 @@ class BrowserCamera:
             self._frame = dataclasses.replace(frame, source=self.name, index=index, seconds=now)
             self.sender, self._fresh_until = sender, now + STALE_SECONDS
             self._changed.notify_all()
+
+
+LiveCamera = Camera | BrowserCamera

@@ -1,12 +1,18 @@
-"""A copy of what the memory holds, which any thread reads without waiting on a frame."""
+"""A copy of what the memory holds, kept fresh on a thread, so that no frame waits on the file."""
 
 import contextlib
+import logging
 import secrets
+import threading
 from dataclasses import dataclass, field, replace
 
 from edge.errors import EdgeError
 from edge.recogniser import Recogniser
 from edge.results import ClassInfo, History
+
+log = logging.getLogger(__name__)
+
+REFRESH_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -27,3 +33,29 @@ class Known:
             if (revision := recogniser.memory.revision) not in ("", self.file_revision):
                 now = replace(now, history=recogniser.history(), file_revision=revision)
         return now if now == self else replace(now, revision=secrets.token_hex(6))
+
+
+class Refresher:
+    """Picks up what other processes have taught. A bad file leaves the last good state."""
+
+    def __init__(self, recogniser: Recogniser) -> None:
+        self.known = Known().updated(recogniser)
+        self.problem: str | None = None
+        self._recogniser, self._lock = recogniser, threading.Lock()
+
+    def note(self) -> None:
+        """Call after changing the memory through the recogniser."""
+        with self._lock:
+            self.known = self.known.updated(self._recogniser)
+
+    def run(self, stop: threading.Event) -> None:
+        while not stop.wait(REFRESH_SECONDS):
+            try:
+                self._recogniser.refresh()
+            except (EdgeError, OSError) as error:
+                if str(error) != self.problem:
+                    log.warning("%s", error)
+                self.problem = str(error)
+            else:
+                self.problem = None
+            self.note()

@@ -3,17 +3,32 @@
 import secrets
 import threading
 import time
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from edge.errors import EdgeError
 from edge.memory import clean_name
 from edge.recogniser import Recogniser
-from edge.results import Progress
+from edge.results import Box, Progress
 from edge.sources import Frame
+from edge.teaching import Correction, Lesson
 
 MAX_FRAMES = 3000
 HOLD_SECONDS = 3.0
 """How long a held lesson outlives the last word from whoever holds it."""
+
+type Kind = Literal["lesson", "correction", "denial"]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a lesson is about. With nothing given, that is whatever is shown to the camera."""
+
+    box: Sequence[float] | None = None
+    """In the first frame, in the pixels of the original."""
+    frame: Frame | None = None
+    """That first frame, if it has already gone by."""
 
 
 class LiveLesson:
@@ -24,7 +39,13 @@ class LiveLesson:
     """
 
     def __init__(
-        self, recogniser: Recogniser, name: str, frames: int, held: bool, correction: bool
+        self,
+        recogniser: Recogniser,
+        name: str,
+        frames: int,
+        held: bool,
+        kind: Kind,
+        subject: Subject,
     ) -> None:
         self.id = secrets.token_hex(6)
         self.name = clean_name(name)
@@ -32,13 +53,24 @@ class LiveLesson:
         self.status = "teaching"
         self.ended = threading.Event()
         self._recogniser = recogniser
-        self._correction = correction
-        self._lesson = recogniser.correction(name) if correction else recogniser.lesson(name)
+        self._kind, self._subject = kind, subject
+        self._lesson: Lesson | Correction = (
+            recogniser.lesson(name)
+            if kind == "lesson"
+            else recogniser.correction(name, denial=kind == "denial")
+        )
+        self._in_view = kind == "lesson" or subject.box is not None
+        self._left_out = 0
         self._target = frames
         self._held = held
         self._started = self._last_word = time.monotonic()
         self._cancelled = False
         self._reason: str | None = None
+
+    @property
+    def box(self) -> Box | None:
+        """What is being learned, in the pixels of the latest frame's `rgb`."""
+        return self.progress.box
 
     def hold(self) -> None:
         self._last_word = time.monotonic()
@@ -62,9 +94,10 @@ class LiveLesson:
             if self.progress.frames < self._target:
                 if camera_lost:
                     raise EdgeError("The camera was lost during the lesson, so nothing was stored.")
-                if frame and (frame.seconds or 0) >= self._started:
-                    self.progress = self._lesson.add(frame.rgb)
-                    self._check_in_view(frame)
+                if self._subject.frame:
+                    self._add(self._subject.frame)
+                elif frame and (frame.seconds or 0) >= self._started:
+                    self._add(frame)
             complete = self.progress.frames >= self._target
             # Asked last, since a cancel and a finish may both have come during that frame.
             if self._cancelled:
@@ -76,27 +109,32 @@ class LiveLesson:
             self._reason = str(error)
             return "failed"
         self.name, self.progress = report.name, Progress(report.frames, None, report.advice)
+        self._left_out = report.left_out
         return "finished"
 
     def end(self, status: str) -> None:
-        del self._lesson  # nothing seen outlives the lesson
+        del self._lesson, self._subject  # nothing seen outlives the lesson
         self.status = status
         self.ended.set()
 
-    def _check_in_view(self, frame: Frame) -> None:
-        """With no object and no answer there is nothing to correct, and the room would be named."""
-        nothing_found = self._correction and self.progress.box is None
-        if nothing_found and self._recogniser.predict(frame.rgb).label is None:
+    def _add(self, frame: Frame) -> None:
+        box, self._subject = self._subject.box, Subject()
+        self.progress = self._lesson.add(frame, box)
+        # With no object and no answer there is nothing to correct, and the room would be named.
+        if not (self._in_view or self.box or self._recogniser.predict(frame.rgb).label):
             raise EdgeError("Nothing is in view to correct. Show the object, and try again.")
+        self._in_view = True
 
     def describe(self) -> dict[str, Any]:
         status = self.status  # first, so that a finished lesson comes with its final advice
         return {
             "id": self.id,
             "name": self.name,
-            "correction": self._correction,
+            "correction": self._kind != "lesson",
+            "denial": self._kind == "denial",
             "status": status,
             "frames": self.progress.frames,
+            "left_out": self._left_out,
             "target": None if self._held else max(self._target, self.progress.frames),
             "advice": self.progress.advice,
             "reason": self._reason,

@@ -1,32 +1,29 @@
 """Recognition on the camera's newest frame, on a thread that nothing else can hold up."""
 
 import collections
-import logging
 import platform
 import threading
 import time
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
-from edge.errors import EdgeError
+from edge.answer import LEAST
 from edge.events import Event, Journal, Presence
 from edge.fleet import Announcer, Fleet
-from edge.live.browser import BrowserCamera
+from edge.live.browser import BrowserCamera, LiveCamera
 from edge.live.errors import NotNowError
-from edge.live.known import Known
-from edge.live.lessons import LiveLesson
+from edge.live.known import Refresher
+from edge.live.lessons import Kind, LiveLesson, Subject
+from edge.live.pointing import Pointed, dragged, tapped
 from edge.live.tally import Tally
+from edge.live.watching import Watching
 from edge.memory import clean_name
 from edge.recogniser import Recogniser
 from edge.results import Prediction
-from edge.sources import Camera, Frame
-
-log = logging.getLogger(__name__)
-
-REFRESH_SECONDS = 0.1
-
-
-LiveCamera = Camera | BrowserCamera
+from edge.sources import Frame
+from edge.teaching.pointer import box_in
 
 
 def describe(prediction: Prediction, frame: Frame | None) -> dict[str, Any]:
@@ -59,24 +56,30 @@ class Live:
         self.presence, self.tally = Presence(), Tally()
         self._announcer = announcer
         self._runtime = recogniser.describe()
-        self._known = Known()
+        self._memory = Refresher(recogniser)
+        self._pointed: Pointed | None = None
         self._lessons: collections.deque[LiveLesson] = collections.deque(maxlen=32)
         self._seen: tuple[Prediction, Frame | None] = Prediction(), None
         self._beat, self._lost = time.monotonic(), False
-        self._problem: str | None = None
         self._crash: Exception | None = None
-        self._lock, self._starting = threading.Lock(), threading.Lock()
+        self._starting = threading.Lock()
         self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="recognition", daemon=True)
-        self.note_classes()
+        jobs = {"recognition": self._recognise, "memory": partial(self._memory.run, self._stop)}
+        self._threads = [
+            threading.Thread(target=self._run, args=[job], name=name, daemon=True)
+            for name, job in jobs.items()
+        ]
 
     def __enter__(self) -> Live:
-        self._thread.start()
+        for thread in self._threads:
+            thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stop.set()
-        self._thread.join()
+        for thread in self._threads:
+            thread.join()
+        self.stop_pointing()
 
     def wait(self) -> None:
         """Block until recognition stops, and raise what stopped it."""
@@ -92,15 +95,20 @@ class Live:
 
     def state(self) -> dict[str, Any]:
         lesson = self._lessons[-1].describe() if self._lessons else None
-        (prediction, frame), known, lost = self._seen, self._known, self.camera.lost
+        (prediction, frame), known, lost = self._seen, self._memory.known, self.camera.lost
         named = {prediction.label, prediction.best, *(name for name, _ in prediction.ranking)}
+        named.update(each.label for each in prediction.objects)
         if lost or not named - {None} <= known.classes.keys():
             prediction = Prediction()  # never a stale name
+        unsure = prediction.label is None and prediction.score >= LEAST
+        pointed = self._pointed
         return {
             "frames": self.tally.frames,
             "frames_carried": self.tally.carried,
             "fps": 0 if lost else self.tally.rate,
             **describe(prediction, frame),
+            "unsure": unsure,
+            "pointed": pointed.describe() if pointed and not pointed.dropped.is_set() else None,
             "classes": [vars(info) for info in known.classes.values()],
             "undo": known.history.undo and vars(known.history.undo),
             "redo": known.history.redo and vars(known.history.redo),
@@ -115,22 +123,51 @@ class Live:
                 "browser": isinstance(self.camera, BrowserCamera),
             },
             "runtime": self._runtime,
-            "problem": self._problem,
+            "problem": self._memory.problem,
             "device": self.journal.device,
             "broker": self._broker(),
         }
 
     def start_lesson(
-        self, name: str, frames: int, held: bool, correction: bool = False
+        self,
+        name: str,
+        frames: int,
+        held: bool,
+        kind: Kind = "lesson",
+        subject: Subject | None = None,
     ) -> LiveLesson:
-        lesson = LiveLesson(self.recogniser, name, frames, held, correction)
+        subject = subject or Subject()
+        lesson = LiveLesson(self.recogniser, name, frames, held, kind, subject)
         with self._starting:
-            if running := self._teaching():
-                raise _busy(running)
-            if self.camera.lost:
-                raise NotNowError("No frames come from the camera. Teach when they do.")
+            frame = self._free_camera()
+            if subject.box is not None:
+                box_in(subject.frame or frame, subject.box)
             self._lessons.append(lesson)
+        self.stop_pointing()
         return lesson
+
+    def point(self, place: Sequence[float]) -> Pointed:
+        """Follow the object at a point, or in a box, in place of any that was pointed at before."""
+        newest, (shown, frame) = self._free_camera(), self._seen
+        find = tapped if len(place) == 2 else dragged
+        pointed = find(self.recogniser, shown, frame or newest, place)
+        with self._starting:
+            self._free_camera()
+            earlier, self._pointed = self._pointed, pointed
+            pointed.start(self.camera)
+        if earlier:
+            earlier.drop()
+        return pointed
+
+    def pointed_at(self, pointed_id: str) -> Subject:
+        if not (pointed := self._pointed) or pointed.id != pointed_id or pointed.dropped.is_set():
+            raise NotNowError("That object is no longer followed. Point at it again.")
+        frame, box = pointed.sighting()
+        return Subject(box, frame)
+
+    def stop_pointing(self, pointed_id: str | None = None) -> None:
+        if (pointed := self._pointed) and pointed_id in (None, pointed.id):
+            pointed.drop()
 
     def rename(self, old: str, new: str) -> None:
         """Rename a class, unless a lesson under way would then be stored under the wrong name."""
@@ -152,8 +189,7 @@ class Live:
 
     def note_classes(self) -> None:
         """Call after changing the memory. `state` reads a copy, so as never to wait on a frame."""
-        with self._lock:
-            self._known = self._known.updated(self.recogniser)
+        self._memory.note()
 
     def _broker(self) -> dict[str, Any] | None:
         links = [link for link in (self.fleet, self._announcer) if link]
@@ -169,41 +205,51 @@ class Live:
     def _teaching(self) -> LiveLesson | None:
         return self._lessons[-1] if self._lessons and not self._lessons[-1].ended.is_set() else None
 
-    def _run(self) -> None:
+    def _free_camera(self) -> Frame:
+        """Return the newest frame, or say why nothing can be taught now."""
+        if running := self._teaching():
+            raise _busy(running)
+        if self.camera.lost or not (frame := self.camera.newer_than(None, 0)):
+            raise NotNowError("No frames come from the camera. Teach when they do.")
+        return frame
+
+    def _run(self, job: Callable[[], None]) -> None:
         try:
-            with ThreadPoolExecutor(1, "finder") as searcher:
-                self._recognise(searcher)
+            job()
         except Exception as error:
             self._crash = error
         finally:
             self._stop.set()
+
+    def _recognise(self) -> None:
+        try:
+            with ThreadPoolExecutor(1, "finder") as searcher:
+                watching, last = Watching(self.recogniser, searcher), None
+                while not self._stop.is_set():
+                    frame = self.camera.newer_than(last, timeout=0.1)
+                    self._step(watching, frame, last := frame or last)
+        finally:
             if lesson := self._teaching():
                 lesson.end("cancelled")
             self._tell(self.presence.leave("stopped"))
 
-    def _recognise(self, searcher: Executor) -> None:
-        last, watch, refreshed = None, None, 0.0
-        while not self._stop.is_set():
-            frame = self.camera.newer_than(last, timeout=0.1)
-            if frame and last and frame.rgb.shape != last.rgb.shape:  # as when a phone is turned
-                watch = None
-            last, self._beat = frame or last, time.monotonic()
-            self._note_camera()
-            if lesson := self._teaching():
-                self._teach(lesson, frame, last)
-                watch = None
-            elif self._lost:
-                watch, self._seen = None, (Prediction(), last)
-            elif frame:
-                watch, seconds = watch or self.recogniser.watch(searcher), frame.seconds or 0.0
-                answer = watch.predict(frame.rgb, seconds)
-                self._seen = answer, frame
-                self._tell(self.presence.update(answer, frame.in_original, seconds))
-            if frame:
-                self.tally.frame(self._beat, self._seen[0].carried)
-            if time.monotonic() - refreshed > REFRESH_SECONDS:
-                self._refresh()
-                refreshed = time.monotonic()
+    def _step(self, watching: Watching, frame: Frame | None, last: Frame | None) -> None:
+        self._beat = time.monotonic()
+        self._note_camera()
+        if self._lost:
+            watching.start_afresh()
+        if lesson := self._teaching():
+            self._teach(lesson, frame, last)
+        elif self._lost:
+            self._seen = Prediction(), last
+        elif frame:
+            answer = watching.predict(frame)
+            self._seen = answer, frame
+            self._tell(self.presence.update(answer, frame.in_original, frame.seconds or 0.0))
+        if frame:
+            self.tally.frame(self._beat, self._seen[0].carried)
+        for name in self.tally.appearances.keys() - self._memory.known.classes.keys():
+            del self.tally.appearances[name]
 
     def _note_camera(self) -> None:
         if (lost := self.camera.lost) != self._lost:
@@ -216,24 +262,10 @@ class Live:
         self.journal.add(events)
 
     def _teach(self, lesson: LiveLesson, frame: Frame | None, last: Frame | None) -> None:
-        box = lesson.progress.box
+        box = lesson.box
         ending = lesson.advance(frame, self.camera.lost)
-        self._seen = Prediction(box=box if ending else lesson.progress.box), last
+        self._seen = Prediction(box=box if ending else lesson.box), last
         if ending:
             self.note_classes()  # before the lesson says "finished"
             self.tally.lessons[ending] += 1
             lesson.end(ending)
-
-    def _refresh(self) -> None:
-        """Pick up what other processes have taught. A bad file leaves the last good state."""
-        try:
-            self.recogniser.refresh()
-        except (EdgeError, OSError) as error:
-            if str(error) != self._problem:
-                log.warning("%s", error)
-            self._problem = str(error)
-        else:
-            self._problem = None
-        self.note_classes()
-        for name in self.tally.appearances.keys() - self._known.classes.keys():
-            del self.tally.appearances[name]

@@ -1,4 +1,4 @@
-"""A composed scene for trying the program with no camera: objects take turns in a drawn room."""
+"""A composed scene for trying the program with no camera: objects in a drawn room."""
 
 import itertools
 import math
@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from edge.sources.frame import Frame, Rgb
-from edge.sources.props import SIDE, make_props
+from edge.sources.props import SIDE, Prop, make_props
 
 WIDTH, HEIGHT, RATE = 640, 480, 20
 SHOWN_SECONDS, EMPTY_SECONDS = 10, 2
@@ -19,7 +19,7 @@ _WINDOW = 340
 
 
 class Scene:
-    """The mug, the bottle, the ball and the vase, each followed by an empty spell."""
+    """The mug, the bottle, the ball, the vase and then all four, with empty spells between."""
 
     def __init__(self) -> None:
         self._room = _room()
@@ -33,22 +33,33 @@ class Scene:
         # The first object is in view from the start.
         rising = max(0, 1 - shown / 0.4) if seconds > SHOWN_SECONDS else 0
         sinking = max(0, 1 - (SHOWN_SECONDS - shown) / 0.4)
-        x = WIDTH / 2 + 135 * math.sin(1.1 * seconds)
-        y = 245 + 45 * math.sin(1.7 * seconds) + 400 * max(rising, sinking) ** 2
-        left, top = int(x) - _WINDOW // 2, int(y) - _WINDOW // 2
-        behind = picture[top : top + _WINDOW, left : left + _WINDOW]
-        if not behind.size:
+        away, turn = 400 * max(rising, sinking) ** 2, turn % (len(self._props) + 1)
+        if turn < len(self._props):
+            x = WIDTH / 2 + 135 * math.sin(1.1 * seconds)
+            y = 245 + 45 * math.sin(1.7 * seconds) + away
+            _draw(picture, self._props[int(turn)], x, y, 1, seconds)
             return picture
-
-        tilt, scale = 14 * math.sin(1.3 * seconds), 1 + 0.08 * math.sin(0.8 * seconds)
-        pose = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), tilt, scale)
-        pose[:, 2] += np.array([x % 1, y % 1]) + (_WINDOW - SIDE) / 2
-        sprite = self._props[int(turn) % len(self._props)].draw(seconds / 7)
-        *colours, alpha = cv2.split(cv2.warpAffine(sprite, pose, behind.shape[1::-1]))
-        shadow = cv2.blur(cv2.warpAffine(alpha, _SHADOW, (0, 0)), (21, 21))
-        through = cv2.merge([(1 - alpha) * (1 - 0.22 * shadow)] * 3)
-        behind[:] = cv2.convertScaleAbs(behind * through + cv2.merge(colours))
+        for place, prop in enumerate(self._props):
+            own = seconds + 2 * place
+            x = 88 + 156 * place + 8 * math.sin(1.1 * own)
+            _draw(picture, prop, x, 300 + 25 * math.sin(0.9 * own) + away, 0.62, own)
         return picture
+
+
+def _draw(picture: Rgb, prop: Prop, x: float, y: float, size: float, seconds: float) -> None:
+    corner = np.array([int(x), int(y)]) - _WINDOW // 2
+    (left, top), (right, bottom) = corner.clip(0), corner + _WINDOW
+    behind = picture[top:bottom, left:right]
+    if not behind.size:
+        return
+    tilt, scale = 14 * math.sin(1.3 * seconds), size * (1 + 0.08 * math.sin(0.8 * seconds))
+    pose = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), tilt, scale)
+    shift = np.array([x % 1, y % 1]) + (_WINDOW - SIDE) / 2 + corner.clip(None, 0)
+    pose = np.column_stack([pose[:, :2], pose[:, 2] + shift])
+    *colours, alpha = cv2.split(cv2.warpAffine(prop.draw(seconds / 7), pose, behind.shape[1::-1]))
+    shadow = cv2.blur(cv2.warpAffine(alpha, _SHADOW, (0, 0)), (21, 21))
+    through = cv2.merge([(1 - alpha) * (1 - 0.22 * shadow)] * 3)
+    behind[:] = cv2.convertScaleAbs(behind * through + cv2.merge(colours))
 
 
 def frames() -> Iterator[tuple[Frame, float]]:

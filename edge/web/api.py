@@ -1,6 +1,5 @@
 """The HTTP API. Names travel in bodies, never in paths, so any text can be a name."""
 
-from functools import partial
 from typing import Annotated, Any
 
 import anyio
@@ -8,13 +7,17 @@ from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
-from edge.live import Live
-from edge.live.lessons import MAX_FRAMES, LiveLesson
+from edge.errors import EdgeError
+from edge.live import Live, Subject
+from edge.live.lessons import MAX_FRAMES, Kind, LiveLesson
 
 CORRECTION_FRAMES = 6
 
 Json = dict[str, Any]
 Frames = Annotated[int, Field(ge=1, le=MAX_FRAMES)]
+Pixel = Annotated[float, Field(allow_inf_nan=False)]
+Point = Annotated[list[Pixel], Field(min_length=2, max_length=2)]
+Corners = Annotated[list[Pixel], Field(min_length=4, max_length=4)]
 
 
 class Body(BaseModel):
@@ -25,14 +28,31 @@ class Named(Body):
     name: str
 
 
-class NewLesson(Named):
+class Aimed(Named):
+    box: Corners | None = None
+    pointed: str | None = None
+
+    async def start(self, live: Live, frames: int, held: bool, kind: Kind) -> LiveLesson:
+        if self.box and self.pointed is not None:
+            raise EdgeError("Give either box or pointed, not both.")
+        subject = Subject(self.box) if self.pointed is None else live.pointed_at(self.pointed)
+        start = live.start_lesson
+        return await anyio.to_thread.run_sync(start, self.name, frames, held, kind, subject)
+
+
+class NewLesson(Aimed):
     frames: Frames | None = None
     hold: bool = False
     wait: bool = False
 
 
-class NewCorrection(Named):
+class NewCorrection(Aimed):
     frames: Frames = CORRECTION_FRAMES
+
+
+class Place(Body):
+    point: Point | None = None
+    box: Corners | None = None
 
 
 class Finish(Body):
@@ -57,7 +77,7 @@ def lesson_routes(live: Live) -> APIRouter:
     async def start_lesson(body: NewLesson, response: Response) -> Json:
         """Teach from the next frames."""
         frames = body.frames or (MAX_FRAMES if body.hold else 30)
-        lesson = await anyio.to_thread.run_sync(live.start_lesson, body.name, frames, body.hold)
+        lesson = await body.start(live, frames, body.hold, "lesson")
         if not body.wait:
             return lesson.describe()
         response.status_code = 200
@@ -102,8 +122,24 @@ def other_routes(live: Live) -> APIRouter:
     @routes.post("/corrections")
     async def correct(body: NewCorrection) -> Json:
         """Say what the object in view really is. Answers once that is on disk."""
-        start = partial(live.start_lesson, body.name, body.frames, held=False, correction=True)
-        return await _stored(await anyio.to_thread.run_sync(start))
+        return await _stored(await body.start(live, body.frames, False, "correction"))
+
+    @routes.post("/denials")
+    async def deny(body: NewCorrection) -> Json:
+        """Say "not this": the object is not of that class. Answers once that is on disk."""
+        return await _stored(await body.start(live, body.frames, False, "denial"))
+
+    @routes.post("/pointed")
+    def point(body: Place) -> Json:
+        """Follow the object at a point or in a box, until a lesson names it by this id."""
+        if not (place := body.point or body.box) or (body.point and body.box):
+            raise EdgeError("Give either point, as [x, y], or box, as [x0, y0, x1, y1].")
+        return live.point(place).describe()
+
+    @routes.delete("/pointed/{pointed_id}")
+    def stop_pointing(pointed_id: str) -> Json:
+        live.stop_pointing(pointed_id)
+        return {}
 
     @routes.post("/caution")
     def set_caution(body: Caution) -> Caution:

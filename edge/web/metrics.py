@@ -1,6 +1,7 @@
 """The running program as Prometheus metrics."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from prometheus_client import CollectorRegistry, ProcessCollector
@@ -37,9 +38,9 @@ class _Readings(Collector):
             gauges["broker_connected"] = "Whether the broker answers.", broker["connected"]
         for name, (meaning, value) in gauges.items():
             yield GaugeMetricFamily(f"edge_learn_{name}", meaning, float(value))
-        in_view = GaugeMetricFamily("edge_learn_in_view", "The object in view.", labels=["name"])
-        if name_in_view := live.presence.name:
-            in_view.add_metric([name_in_view], 1)
+        in_view = GaugeMetricFamily("edge_learn_in_view", "Objects in view.", labels=["name"])
+        for name, count in Counter(live.presence.present.copy().values()).items():
+            in_view.add_metric([name], count)
         yield in_view
 
         frames = {"embedded": tally.frames - tally.carried, "carried": tally.carried}

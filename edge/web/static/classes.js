@@ -8,13 +8,14 @@ const list = byId("classes");
 const rows = new Map(); // kept between updates, so that a name being typed survives them
 let shown;
 
-export function showClasses({ classes, label }) {
+export function showClasses({ classes, objects }) {
   const news = JSON.stringify(classes);
   if (news !== shown) {
     shown = news;
     update(classes);
   }
-  for (const [name, row] of rows) row.classList.toggle("announced", name === label);
+  const inView = new Set(objects.map((each) => each.label));
+  for (const [name, row] of rows) row.classList.toggle("announced", inView.has(name));
 }
 
 function update(classes) {

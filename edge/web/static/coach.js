@@ -42,14 +42,15 @@ export function showProgress(lesson) {
   setLines(byId("advice"), lesson?.advice ?? []);
 }
 
-function showEnd({ id, name, status, frames, advice, reason }, state) {
+function showEnd({ id, name, status, frames, left_out: leftOut, advice, reason }, state) {
   if (status !== "finished") {
     note.say(reason ?? "Cancelled. Nothing was stored.", reason ? "bad" : "", (now) => (now.lesson?.id ?? id) === id);
     return;
   }
   const stillKnown = (now) => lessonsOf(now, name) >= Math.max(1, lessonsOf(state, name));
   const from = frames ? ` from ${counted(frames, "frame")}` : "";
-  note.say(`Learned “${name}”${from}.`, "good", stillKnown, () => setLines(byId("review"), []));
+  const without = leftOut ? ` Left out ${counted(leftOut, "frame")} that did not show it.` : "";
+  note.say(`Learned “${name}”${from}.${without}`, "good", stillKnown, () => setLines(byId("review"), []));
   setLines(byId("review"), advice);
 }
 

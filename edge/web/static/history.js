@@ -2,14 +2,14 @@
 
 import { edit } from "./edits.js";
 import { byId, counted, fromTemplate, setText } from "./shared.js";
+import { ask } from "./sure.js";
 
 const STEPS = [
   ["undo", "Undo", ({ undone }) => `Undid ${undone}.`],
   ["redo", "Redo", ({ redone }) => `Redid ${redone}.`],
 ];
-const dialog = byId("erasing");
 const next = {};
-let shown, toErase;
+let shown;
 
 export function showHistory(state) {
   for (const [step, word] of STEPS) {
@@ -36,17 +36,12 @@ function makeRow({ name, lessons, time }) {
   erase.ariaLabel = `Erase ${name}`;
   restore.addEventListener("click", () => edit("restore", { name }, () => `Restored “${name}”.`));
   erase.addEventListener("click", () => {
-    toErase = name;
-    setText(byId("erasing-question"), `Erase what was removed of “${name}”? Nothing brings it back.`);
-    dialog.returnValue = "";
-    dialog.showModal();
+    const purge = () => edit("purge", { name }, () => `Erased “${name}” for good.`);
+    ask(`Erase what was removed of “${name}”? Nothing brings it back.`, "Erase for good", purge);
   });
   return row;
 }
 
-dialog.addEventListener("close", () => {
-  if (dialog.returnValue) edit("purge", { name: toErase }, () => `Erased “${toErase}” for good.`);
-});
 for (const [step, , told] of STEPS) {
   byId(step).addEventListener("click", () => edit(step, { change: next[step].id }, told));
 }

@@ -1,12 +1,15 @@
 // Asks for the state again and again while the page is in sight, and hands it to each part.
 
+import { showAim } from "./aim.js";
 import { api } from "./api.js";
 import { isSending, showCamera } from "./camera.js";
 import { showClasses } from "./classes.js";
 import { showLesson, showProgress } from "./coach.js";
 import "./correct.js";
+import { showGestures } from "./gestures.js";
 import "./health.js";
 import { showHistory } from "./history.js";
+import { showLayout } from "./layout.js";
 import { checkMessages } from "./messages.js";
 import { byId, pause, setLines, setText } from "./shared.js";
 import { showTeaching } from "./teach.js";
@@ -40,8 +43,9 @@ caution.addEventListener("input", () => {
   api("POST", "caution", { caution: caution.valueAsNumber }).catch(() => {});
 });
 
-function show(state) {
-  for (const part of [showCamera, showView, showLesson, showTeaching, showClasses, showHistory]) part(state);
+function show(state, askedAt) {
+  showAim(state, askedAt);
+  for (const part of [showCamera, showView, showGestures, showLayout, showLesson, showTeaching, showClasses, showHistory]) part(state);
   if (performance.now() - cautionMoved > RETRY_MS) caution.value = state.caution;
   const fleet = state.broker?.fleet && state.broker.connected ? ` · in the fleet “${state.broker.fleet}”` : "";
   const problems = [...new Set([state.problem, ...state.notices, state.broker?.problem])].filter(Boolean);
@@ -62,7 +66,7 @@ for (;;) {
   }
   playVideo(Boolean(state) && !isSending());
   if (state) {
-    show(state);
+    show(state, askedAt);
     checkMessages(state, askedAt);
   }
   await pause(state ? POLL_MS : document.hidden ? 250 : RETRY_MS);

@@ -1,5 +1,6 @@
 // Hold to teach, by mouse, touch or keyboard, and every way to cancel.
 
+import { aimedAt, aimFields, usingAim } from "./aim.js";
 import { api } from "./api.js";
 import { note, running } from "./coach.js";
 import { byId } from "./shared.js";
@@ -18,6 +19,7 @@ async function teach(held) {
     name.focus();
     return;
   }
+  if (aimedAt().looking) return; // or the lesson would be about whatever stands out
   const pressed = performance.now();
   const { promise: released, resolve } = Promise.withResolvers();
   const lesson = (mine = { letGo: () => resolve(performance.now() - pressed < TAP_MS) });
@@ -25,7 +27,7 @@ async function teach(held) {
   if (!held) lesson.letGo();
   let holding;
   try {
-    const { id } = await api("POST", "lessons", { name: name.value, hold: true });
+    const { id } = await usingAim(api("POST", "lessons", { name: name.value, hold: true, zone: aimedAt().zone, ...aimFields() }));
     lesson.id = id;
     if (lesson.cancelled) return await api("DELETE", `lessons/${id}`);
     holding = setInterval(() => api("POST", `lessons/${id}/hold`).catch(() => {}), HOLD_MS);

@@ -1,9 +1,9 @@
-// The video's box, the name in large type and the confidence bars.
+// The name in large type and the confidence bars.
 
 import { cameraTrouble } from "./camera.js";
-import { byId, fromTemplate, setText } from "./shared.js";
+import { showOutlines } from "./outlines.js";
+import { byId, fromTemplate, percent, setText } from "./shared.js";
 
-const percent = (fraction) => `${Math.round(100 * fraction)}%`;
 const bars = Array.from({ length: 3 }, () => byId("bars").appendChild(fromTemplate("bar")));
 showBars([]);
 
@@ -16,7 +16,7 @@ export function showView(state) {
   const retrying = state.camera.lost && !state.camera.browser;
   setText(byId("trouble"), retrying ? "Trying the camera again until it answers." : cameraTrouble(state.camera));
   if (state.size) byId("view").style.setProperty("--ratio", state.size[0] / state.size[1]);
-  showBox(state.box, state.size, tag);
+  showOutlines(state, tag);
   showBars(state.ranking, state.label);
 }
 
@@ -24,16 +24,20 @@ export function showDisconnected(reason) {
   headline("lost", "disconnected", "");
   setText(byId("trouble"), reason);
   setText(byId("source"), "Trying to reconnect");
-  showBox(null);
+  showOutlines({ objects: [], box: null, size: [1, 1] }, "");
   showBars([]);
 }
 
-function verdict({ camera, lesson, label, score, classes }) {
+function verdict({ camera, lesson, label, best, score, unsure, objects, classes }) {
   if (camera.lost) return camera.browser ? ["waiting", "no camera", ""] : ["lost", "camera lost", ""];
   if (lesson?.status === "teaching") {
+    if (lesson.denial) return ["teaching", `not ${lesson.name}`, "Keep it as it is"];
+    if (lesson.zone) return ["teaching", lesson.name, "Keep the zone in this state"];
     return ["teaching", lesson.name, lesson.correction ? "Keep it as it is" : "Move it and turn it"];
   }
-  if (label !== null) return ["named", label, `${percent(score)} confident`];
+  const more = objects.length > 1 ? ` · and ${objects.length - 1} more` : "";
+  if (label !== null) return ["named", label, `${percent(score)} confident${more}`];
+  if (unsure) return ["unknown", "unknown", `Not sure enough: ${percent(score)} ${best}`];
   return ["unknown", "unknown", classes.length ? "Nothing it knows" : "Nothing taught yet"];
 }
 
@@ -41,15 +45,6 @@ function headline(mode, label, detail) {
   document.body.dataset.mode = mode;
   setText(byId("label"), label);
   setText(byId("detail"), detail);
-}
-
-function showBox(box, size, tag) {
-  byId("box").hidden = !box;
-  if (!box) return;
-  const [[x0, y0, x1, y1], [width, height]] = [box, size];
-  const margins = [y0 / height, 1 - x1 / width, 1 - y1 / height, x0 / width];
-  byId("box").style.inset = margins.map((margin) => `${100 * margin}%`).join(" ");
-  setText(byId("tag"), tag);
 }
 
 function showBars(ranking, label) {
