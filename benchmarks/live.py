@@ -1,6 +1,9 @@
 """Time the product as it is used: through the command line, HTTP and Python.
 
 python benchmarks/live.py VIDEO --photos DIR    # a 640 x 480 video, and any folder of photos
+python benchmarks/live.py --objects DIR         # several moving objects, in a composed clip
+
+For --objects, DIR has a folder for each object, with views of it cut out on transparency.
 """
 
 import argparse
@@ -14,15 +17,22 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import cv2
 import httpx
 import numpy as np
 import psutil
+from PIL import Image
 from playwright.sync_api import sync_playwright
+from services import device
 
 from edge import Recogniser
 from edge.classifier import export_classifier
 from edge.health import examine
 from edge.sources import list_pictures, open_files, read_picture
+from edge.sources.demo import Scene
+
+RATE, CLIP_FRAMES, VISIT_FRAMES = 30, 360, 60
+"""In the composed clip, the newcomer is away for a visit's length and then there for one."""
 
 
 def timed(work, *arguments):
@@ -90,12 +100,11 @@ def fill(recogniser, photos, count):
     """Teach classes of 17 photos each, the fewest that give a look its full size."""
     rng = np.random.default_rng(count)
     lessons = [recogniser.lesson(f"class {n}") for n in range(len(recogniser.classes), count)]
-    model = recogniser.lesson("model")
-    for index in rng.choice(len(photos), min(len(photos), 100), replace=False):
-        model.add(read_picture(photos[index]))
+    pictures = map(read_picture, rng.permutation(photos)[:100])
+    pool = [(recogniser._detector.subject(p, recogniser.classifier), p) for p in pictures]
     for lesson in lessons:  # Drawing on one pool of features spares 17 passes for each class.
-        lesson._digest.samples = list(rng.choice(model._digest.samples, 17, replace=False))
-        lesson.frames = 17
+        for index in rng.choice(len(pool), 17, replace=False):
+            lesson.take(*pool[index])
     recogniser.finish(*lessons)
 
 
@@ -106,12 +115,76 @@ def lesson_delay(recogniser, name, frames):
     return timed(lambda: (recogniser.finish(lesson), recogniser.predict(frames[0])))
 
 
+def pasted(room, placed):
+    picture = Image.fromarray(room)
+    for view, centre in placed:
+        picture.paste(view, np.subtract(centre, np.divide(view.size, 2)).astype(int).tolist(), view)
+    return np.asarray(picture)
+
+
+def compose(recogniser, objects, path):
+    """Teach six objects by showing, and film views of them that were not taught."""
+    folders, room = sorted(path for path in objects.iterdir() if path.is_dir()), Scene().at(11)
+    later = {}
+    for folder in folders[:: len(folders) // 6][:6]:
+        views = [Image.open(file).convert("RGBA") for file in sorted(folder.iterdir())]
+        later[folder.name] = views.pop(len(views) // 2).resize((140, 140))
+        shown = [pasted(room, [(view, (200 + 6 * n, 260))]) for n, view in enumerate(views)]
+        recogniser.teach(folder.name, shown)
+    video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), RATE, (640, 480))
+    for index in range(CLIP_FRAMES):
+        placed = []
+        for place, view in enumerate(list(later.values())[: 5 + index // VISIT_FRAMES % 2]):
+            angle = 2 * np.pi * 3 * index / CLIP_FRAMES + place
+            home = np.array([115 + 205 * (place % 3), 130 + 220 * (place // 3)])
+            centre = home + 35 * np.array([np.cos(angle), np.sin(angle)])
+            placed.append((view.rotate(12 * np.sin(angle), Image.Resampling.BILINEAR), centre))
+        video.write(pasted(room, placed)[..., ::-1])
+    video.release()
+    return list(later)
+
+
+def several(objects, scratch):
+    memory, clip = scratch / "several.edge", scratch / "several.mp4"
+    *steady, newcomer = compose(Recogniser(memory), objects, clip)
+    print(f"A composed clip of {', '.join(steady)}, with {newcomer} coming and going")
+    with device(memory, "--camera", clip) as (process, client):
+        time.sleep(2)
+        print(f"Live: {live_rate(client)}")
+        states, end = [], time.monotonic() + 2 * CLIP_FRAMES / RATE
+        while time.monotonic() < end:
+            state = client.get("/api/state").json()
+            states.append((state["frame"], {each["label"] for each in state["objects"]}))
+            time.sleep(1 / RATE)
+        print(f"Resident: {psutil.Process(process.pid).memory_info().rss / 1e6:.0f} MB")
+    share = np.mean([len(names.intersection(steady)) / 5 for _, names in states])
+    print(f"The five were named {100 * share:.0f}% of the time")
+    spells = [(n, list(s)) for n, s in itertools.groupby(states, lambda s: s[0] // VISIT_FRAMES)]
+    delays = [
+        next((frame % VISIT_FRAMES / RATE for frame, names in spell if newcomer in names), np.inf)
+        for number, spell in spells[1:-1]
+        if number % 2
+    ]
+    print(f"The newcomer was named after {', '.join(f'{each:.2f}' for each in sorted(delays))} s")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("video")
-    parser.add_argument("--photos", required=True)
+    parser.add_argument("video", nargs="?")
+    parser.add_argument("--photos")
+    parser.add_argument("--objects", type=Path)
     parser.add_argument("--classes", nargs="+", type=int, default=[1, 100, 1000])
     args = parser.parse_args()
+    if bool(args.video) != bool(args.photos) or not (args.video or args.objects):
+        parser.error("Give VIDEO and --photos, or --objects, or all three.")
+    if args.objects:
+        with tempfile.TemporaryDirectory() as scratch:
+            several(args.objects, Path(scratch))
+    if args.video:
+        one_object(args)
+
+
+def one_object(args):
     photos = list_pictures(args.photos)
     with open_files([args.video]) as source:
         frames = [frame.rgb for frame in itertools.islice(source, 30)]

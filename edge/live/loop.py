@@ -104,6 +104,7 @@ class Live:
         pointed = self._pointed
         return {
             "frames": self.tally.frames,
+            "frame": frame and frame.index,
             "frames_carried": self.tally.carried,
             "fps": 0 if lost else self.tally.rate,
             **describe(prediction, frame),

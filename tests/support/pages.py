@@ -19,3 +19,16 @@ SOME_FRAMES = re.compile(r"Learning: \d\d+ frames")
 def centre(page, selector):
     box = page.locator(selector).bounding_box()
     return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+
+
+def on_picture(page, point):
+    """Return where a point of a 640 x 480 camera lies on the screen."""
+    x, y, width, height = page.locator("#picture").bounding_box().values()
+    return {"x": x + point[0] * width / 640, "y": y + point[1] * height / 480}
+
+
+def drag(page, start, end):
+    page.mouse.move(**on_picture(page, start))
+    page.mouse.down()
+    page.mouse.move(**on_picture(page, end), steps=3)
+    page.mouse.up()

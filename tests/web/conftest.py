@@ -14,7 +14,7 @@ from edge.sources.demo import Scene
 from edge.sources.feeds import Feed
 from edge.web import Listener, serving
 
-STARTS = {"mug": 1, "bottle": 13, "vase": 37}
+STARTS = {"mug": 1, "bottle": 13, "vase": 37, "all": 49}
 
 
 class Stage:
