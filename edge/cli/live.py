@@ -1,4 +1,4 @@
-"""`edge-learn` with no command: the camera and its page."""
+"""`edge-learn` with no command: the cameras and their page."""
 
 import contextlib
 import hashlib
@@ -13,9 +13,19 @@ import click
 
 from edge.cli.events import STANDARD_OUTPUT, writing
 from edge.cli.fleet import fleet_options, take_broker
-from edge.cli.options import caution_option, load_recogniser, recogniser_options, setting
+from edge.cli.options import (
+    caution_option,
+    load_recogniser,
+    output_path,
+    recogniser_options,
+    setting,
+)
 from edge.cli.secrets import keep_token, read_token
 from edge.cli.terminal import Program, log, say
+
+
+class _Repeated(click.types.StringParamType):
+    envvar_list_splitter = "\n"  # and not any space, which a path may hold
 
 
 @click.group(
@@ -27,11 +37,21 @@ from edge.cli.terminal import Program, log, say
 )
 @setting(
     "--camera",
-    default="0",
+    type=_Repeated(),
+    multiple=True,
+    default=["0"],
     show_default=True,
-    metavar="SOURCE",
+    metavar="[NAME=]SOURCE",
     help="A camera's number, a device, an RTSP or HTTP address, a video, a picture or a folder; "
-    "'browser', for the camera of whatever shows the page; or 'demo', which needs none.",
+    "'browser', for the camera of whatever shows the page; or 'demo', which needs none. "
+    "Repeat it for several.",
+)
+@setting(
+    "--layout",
+    type=_Repeated(),
+    multiple=True,
+    metavar="FILE",
+    help="The zones and lines, one file for each camera in turn.  [default: beside the memory]",
 )
 @setting(
     "--host",
@@ -95,11 +115,14 @@ def _hand_down(context: click.Context, name: str) -> None:
     }
     for option in given.keys() - taken:
         raise click.UsageError(f"--{option.replace('_', '-')} cannot come before {name!r}.")
+    if "layout" in given:
+        given["layout"] = given["layout"][-1]
     context.default_map = {name: given}
 
 
 def _run(
-    camera: str,
+    camera: tuple[str, ...],
+    layout: tuple[str, ...],
     host: str,
     port: int,
     certificate: Path | None,
@@ -113,14 +136,15 @@ def _run(
     broker, fleet_name = take_broker(options), options.pop("fleet")
     if certificate_key and not certificate:
         raise click.UsageError("--certificate-key needs --certificate.")
+    if len(layout) > len(camera):
+        raise click.UsageError("There are more layouts than cameras. Give one for each at most.")
 
     from threadpoolctl import threadpool_limits
 
     from edge.events import Journal
     from edge.fleet import Announcer, Fleet
-    from edge.live import BrowserCamera, Live, LiveCamera
+    from edge.live import BrowserCamera, Live, open_cameras
     from edge.memory import Memory, clean_name
-    from edge.sources import Camera
     from edge.web import Listener, load_certificate, serving
 
     with contextlib.ExitStack() as stack:
@@ -129,22 +153,23 @@ def _run(
         kept_token = read_token(token_file)
         tls = load_certificate(certificate, certificate_key) if certificate else None
         listener = stack.enter_context(Listener(host, port, kept_token, tls))
-        from_page = camera == BrowserCamera.name
-        source: LiveCamera = BrowserCamera() if from_page else stack.enter_context(Camera(camera))
+        layouts = [_layout_file(each) for each in layout]
+        cameras = stack.enter_context(open_cameras(camera))
+        first = next(iter(cameras.values()))
         path = Memory(options["memory"]).path
-        journal = Journal(_own_name(path, source.name) if name is None else clean_name(name))
-        announcer = fleet = None
+        journal = Journal(_own_name(path, first.name) if name is None else clean_name(name))
+        fleet = None
         if events:
             stack.enter_context(writing(journal, events))
         if broker and fleet_name is not None:
             setup = {key: options[key] for key in ("backbone", "learner", "width")}
             fleet = Fleet(broker, fleet_name, path, **setup)
         recogniser = load_recogniser(**options)
+        live = Live(recogniser, cameras, journal, dict(zip(cameras, layouts, strict=False)))
         if broker:
-            announcer = stack.enter_context(Announcer(broker, journal))
+            live.announcer = stack.enter_context(Announcer(broker, journal, live.summaries))
         if fleet:
-            stack.enter_context(fleet)
-        live = Live(recogniser, source, journal, announcer, fleet)
+            live.fleet = stack.enter_context(fleet)
         stack.enter_context(serving(live, listener))
         stack.enter_context(live)  # It stops first, so that its last event reaches everyone.
 
@@ -157,10 +182,22 @@ def _run(
             log.info("Whoever has that link can watch and teach. It is not shown again.")
         elif not no_browser:
             _open_browser(listener.link)
+        from_page = any(isinstance(each, BrowserCamera) for each in cameras.values())
         if from_page and listener.token and not tls:
             log.warning("Another device's browser gives its camera only with --certificate.")
-        log.info("Watching %s. Ctrl-C stops.", "the page's camera" if from_page else source.name)
+        watched = ("the page's camera" if it == BrowserCamera.name else it for it in cameras)
+        log.info("Watching %s. Ctrl-C stops.", ", ".join(watched))
         live.wait()
+
+
+def _layout_file(typed: str) -> Path:
+    from edge.layout import read_layout
+
+    if (path := output_path(Path(typed))).exists():
+        read_layout(path)
+    else:
+        log.warning("There is no layout %s yet. What you draw on the page is saved there.", path)
+    return path
 
 
 def _own_name(memory: Path, camera: str) -> str:

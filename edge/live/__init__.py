@@ -1,9 +1,11 @@
-"""The camera loop: recognition on the newest frame, and lessons taught from it."""
+"""The camera loops: recognition on each camera's newest frame, and lessons taught from it."""
 
 from edge.live.browser import BrowserCamera, LiveCamera
-from edge.live.errors import NotNowError
+from edge.live.cameras import open_cameras
+from edge.live.device import Live
+from edge.live.errors import NotNowError, UnknownCameraError
 from edge.live.lessons import LiveLesson, Subject
-from edge.live.loop import Live, describe
+from edge.live.station import Station, describe
 
 __all__ = [
     "BrowserCamera",
@@ -11,6 +13,9 @@ __all__ = [
     "LiveCamera",
     "LiveLesson",
     "NotNowError",
+    "Station",
     "Subject",
+    "UnknownCameraError",
     "describe",
+    "open_cameras",
 ]

@@ -41,21 +41,20 @@ class Refresher:
     def __init__(self, recogniser: Recogniser) -> None:
         self.known = Known().updated(recogniser)
         self.problem: str | None = None
-        self._recogniser, self._lock = recogniser, threading.Lock()
+        self.recogniser, self._lock = recogniser, threading.Lock()
 
     def note(self) -> None:
         """Call after changing the memory through the recogniser."""
         with self._lock:
-            self.known = self.known.updated(self._recogniser)
+            self.known = self.known.updated(self.recogniser)
 
-    def run(self, stop: threading.Event) -> None:
-        while not stop.wait(REFRESH_SECONDS):
-            try:
-                self._recogniser.refresh()
-            except (EdgeError, OSError) as error:
-                if str(error) != self.problem:
-                    log.warning("%s", error)
-                self.problem = str(error)
-            else:
-                self.problem = None
-            self.note()
+    def refresh(self) -> None:
+        try:
+            self.recogniser.refresh()
+        except (EdgeError, OSError) as error:
+            if str(error) != self.problem:
+                log.warning("%s", error)
+            self.problem = str(error)
+        else:
+            self.problem = None
+        self.note()

@@ -4,15 +4,19 @@ import secrets
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from edge.errors import EdgeError
+from edge.layout import Zone
+from edge.live.errors import NotNowError
 from edge.memory import clean_name
 from edge.recogniser import Recogniser
 from edge.results import Box, Progress
 from edge.sources import Frame
 from edge.teaching import Correction, Lesson
+from edge.teaching.coach import STRAYED, TOO_DARK
+from edge.teaching.pointer import box_in
 
 MAX_FRAMES = 3000
 HOLD_SECONDS = 3.0
@@ -29,6 +33,14 @@ class Subject:
     """In the first frame, in the pixels of the original."""
     frame: Frame | None = None
     """That first frame, if it has already gone by."""
+    zone: tuple[str, Zone] | None = None
+    """The zone whose state is taught, and its name."""
+
+    def check(self, newest: Frame) -> None:
+        if self.box is not None:
+            box_in(self.frame or newest, self.box)
+        if self.zone and not self.zone[1].fits(newest.size):
+            raise EdgeError(f'The zone "{self.zone[0]}" reaches outside the picture. Move it.')
 
 
 class LiveLesson:
@@ -49,6 +61,7 @@ class LiveLesson:
     ) -> None:
         self.id = secrets.token_hex(6)
         self.name = clean_name(name)
+        self.zone = subject.zone[0] if subject.zone else None
         self.progress = Progress(0, None, ())
         self.status = "teaching"
         self.ended = threading.Event()
@@ -71,6 +84,12 @@ class LiveLesson:
     def box(self) -> Box | None:
         """What is being learned, in the pixels of the latest frame's `rgb`."""
         return self.progress.box
+
+    def busy(self) -> NotNowError:
+        return NotNowError(f'"{self.name}" is being taught. Wait for that lesson to end.')
+
+    def advise(self, advice: str) -> None:
+        self.progress = replace(self.progress, advice=(*self.progress.advice, advice))
 
     def hold(self) -> None:
         self._last_word = time.monotonic()
@@ -108,7 +127,8 @@ class LiveLesson:
         except (EdgeError, OSError) as error:
             self._reason = str(error)
             return "failed"
-        self.name, self.progress = report.name, Progress(report.frames, None, report.advice)
+        self.name = report.name
+        self._note(Progress(report.frames, None, report.advice))
         self._left_out = report.left_out
         return "finished"
 
@@ -118,12 +138,22 @@ class LiveLesson:
         self.ended.set()
 
     def _add(self, frame: Frame) -> None:
-        box, self._subject = self._subject.box, Subject()
-        self.progress = self._lesson.add(frame, box)
+        box, self._subject = self._subject.box, Subject(zone=self._subject.zone)
+        if self._subject.zone:
+            self._subject.check(frame)
+            crop = self._subject.zone[1].crop(frame)
+            frame = replace(frame, rgb=crop, size=(crop.shape[1], crop.shape[0]))
+        self._note(self._lesson.add(frame, box))
         # With no object and no answer there is nothing to correct, and the room would be named.
         if not (self._in_view or self.box or self._recogniser.predict(frame.rgb).label):
             raise EdgeError("Nothing is in view to correct. Show the object, and try again.")
         self._in_view = True
+
+    def _note(self, progress: Progress) -> None:
+        if self.zone:  # It cannot be turned, brought closer or pointed at.
+            advice = tuple(each for each in progress.advice if each in (TOO_DARK, STRAYED))
+            progress = Progress(progress.frames, None, advice)
+        self.progress = progress
 
     def describe(self) -> dict[str, Any]:
         status = self.status  # first, so that a finished lesson comes with its final advice
@@ -132,6 +162,7 @@ class LiveLesson:
             "name": self.name,
             "correction": self._kind != "lesson",
             "denial": self._kind == "denial",
+            "zone": self.zone,
             "status": status,
             "frames": self.progress.frames,
             "left_out": self._left_out,

@@ -2,24 +2,21 @@
 
 import threading
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from edge.health import Health, as_svg, examine
 from edge.live import Live
-from edge.web.api import Json
+from edge.web.api import Chosen, Json, gives
 from edge.web.metrics import registry_for
-from edge.web.streams import Stream
+from edge.web.streams import Events
+from edge.web.video import Video
 
 STALLED_SECONDS = 30
 
 
-def _gives(content_type: str) -> Json:
-    return {"response_class": Response, "responses": {200: {"content": {content_type: {}}}}}
-
-
-def monitoring_routes(live: Live, video: Stream, events: Stream) -> APIRouter:
+def monitoring_routes(live: Live, video: Video, events: Events) -> APIRouter:
     routes, registry = APIRouter(), registry_for(live, video)
     examined: dict[str, Health] = {}
     examining = threading.Lock()
@@ -33,19 +30,23 @@ def monitoring_routes(live: Live, video: Stream, events: Stream) -> APIRouter:
 
     @routes.get("/healthz", responses={503: {"description": "Recognition is not working."}})
     async def alive() -> Response:
-        """Whether recognition works. A damaged class or a lost broker only degrades it."""
-        state = live.state()
+        """Whether recognition works. A lost broker, or one camera of several, only degrades it."""
+        state, stations = live.state(), live.stations.values()
+        lost = [each.name for each in stations if each.camera.lost]
         faults = [
-            "Recognition has stalled." * (live.silence > STALLED_SECONDS),
-            "The camera is lost." * state["camera"]["lost"],
+            "Recognition has stalled." * any(each.silence > STALLED_SECONDS for each in stations),
+            "The camera is lost." * (len(lost) == len(stations) == 1),
+            "Every camera is lost." * (len(lost) == len(stations) > 1),
             state["problem"],
         ]
         lesser = [*state["notices"], state["broker"] and state["broker"]["problem"]]
+        lesser += [f'The camera "{name}" is lost.' for name in lost if len(stations) > 1]
+        lesser += [problem for each in stations for problem in each.places.problems]
         problems = list(filter(None, [*faults, *lesser]))
         status = "failing" if any(faults) else "degraded" if problems else "ok"
         return JSONResponse({"status": status, "problems": problems}, 503 if any(faults) else 200)
 
-    @routes.get("/metrics", **_gives("text/plain"))
+    @routes.get("/metrics", **gives("text/plain"))
     async def metrics() -> Response:
         """For Prometheus."""
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
@@ -55,19 +56,19 @@ def monitoring_routes(live: Live, video: Stream, events: Stream) -> APIRouter:
         """What to do about the memory, as `edge-learn health --json` prints it."""
         return current_health().figures()
 
-    @routes.get("/api/health/map.svg", **_gives("image/svg+xml"))
+    @routes.get("/api/health/map.svg", **gives("image/svg+xml"))
     def memory_map() -> Response:
         """The map of the classes."""
         return Response(as_svg(current_health()), media_type="image/svg+xml")
 
-    @routes.get("/api/events", **_gives("text/event-stream"))
-    async def event_stream() -> Response:
+    @routes.get("/api/events", **gives("text/event-stream"))
+    async def event_stream(request: Request) -> Response:
         """Objects appearing and leaving, as server-sent events."""
-        return events
+        return events.since(request.headers.get("last-event-id"))
 
-    @routes.get("/video", **_gives("multipart/x-mixed-replace"))
-    async def video_stream() -> Response:
+    @routes.get("/video", **gives("multipart/x-mixed-replace"))
+    async def video_stream(station: Chosen) -> Response:
         """The camera, as Motion JPEG."""
-        return video
+        return video.of(station)
 
     return routes

@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Query, Request
 
 from edge.live import Live, describe
 from edge.sources import ENOUGH, Frame, read_still
-from edge.web.api import Json
+from edge.web.api import Chosen, Json
 
 UPLOAD_SECONDS = 120
 
@@ -29,13 +29,14 @@ def picture_routes(live: Live) -> APIRouter:
     @routes.post("/camera")
     async def take_frame(
         request: Request,
+        station: Chosen,
         sender: Annotated[str, Query(max_length=64)] = "",
         take_over: bool = False,
     ) -> Json:
         """With `--camera browser`, make the picture file that is the body the newest frame."""
         async with frames:
             frame = await _picture(request)
-            live.receive(frame, sender, take_over=take_over)
+            station.desk.receive(frame, sender, take_over=take_over)
             return {"size": frame.size}
 
     return routes

@@ -14,7 +14,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from edge.errors import EdgeError, UnknownClassError
-from edge.live import Live, NotNowError
+from edge.live import Live, NotNowError, UnknownCameraError
 from edge.web.api import lesson_routes, other_routes
 from edge.web.changes import change_routes
 from edge.web.connection import Connection
@@ -22,10 +22,19 @@ from edge.web.guard import Guard, refusal
 from edge.web.listener import Listener
 from edge.web.monitoring import monitoring_routes
 from edge.web.pictures import picture_routes
+from edge.web.places import place_routes
 from edge.web.streams import Events
 from edge.web.video import Video
 
 MAX_CONNECTIONS = 200
+
+_STATUSES = {
+    UnknownClassError: 404,
+    UnknownCameraError: 404,
+    NotNowError: 409,
+    EdgeError: 400,
+    OSError: 500,
+}
 
 # Windows' registry may call scripts plain text, which browsers then refuse to run.
 mimetypes.add_type("text/javascript", ".js")
@@ -34,7 +43,7 @@ mimetypes.add_type("text/javascript", ".js")
 @contextlib.contextmanager
 def serving(live: Live, listener: Listener) -> Iterator[None]:
     """Answer on the listener's socket while entered."""
-    video, events = Video(live.camera), Events(live.journal)
+    video, events = Video(), Events(live.journal)
     tls = listener.tls
     config = uvicorn.Config(
         Guard(_app(live, video, events), listener),
@@ -68,6 +77,8 @@ def _app(live: Live, video: Video, events: Events) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
+    app.state.live = live
+    app.include_router(place_routes)
     app.include_router(lesson_routes(live))
     app.include_router(other_routes(live))
     app.include_router(change_routes(live))
@@ -94,6 +105,5 @@ async def _explain(request: Request, error: Exception) -> Response:
         if len(first["loc"]) < 2 or first["type"] == "json_invalid":
             return refusal(400, "Send a JSON object, with Content-Type: application/json.")
         return refusal(400, f"{first['loc'][1]}: {first['msg']}.")
-    statuses = {UnknownClassError: 404, NotNowError: 409, EdgeError: 400, OSError: 500}
-    status = next(status for kind, status in statuses.items() if isinstance(error, kind))
+    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
     return refusal(status, str(error))

@@ -1,10 +1,10 @@
 """Endless responses, from which each client pulls at its own pace."""
 
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
+from functools import partial
 
 import anyio
-from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
@@ -17,27 +17,37 @@ MAX_LISTENERS = 32
 HEARTBEAT_SECONDS = 15
 
 
-class Stream(Response):
-    """One response shared by a limited number of clients."""
+class _Answer(Response):
+    def __init__(self, serve: Callable[[Scope, Receive, Send], Awaitable[None]]) -> None:
+        super().__init__()
+        self._serve = serve
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._serve(scope, receive, send)
+
+
+class Stream:
+    """Answers a limited number of clients."""
 
     def __init__(self, content_type: bytes, limit: int, who: str) -> None:
-        super().__init__()
         self.closing = False
         self.clients = 0
         self._content_type, self._limit, self._who = content_type, limit, who
 
-    def parts(self, scope: Scope) -> AsyncIterator[bytes]:
-        """Yield at least every half second, if only nothing, so that closing is noticed."""
-        raise NotImplementedError
+    def answer(self, parts: AsyncIterator[bytes]) -> Response:
+        """`parts` yields at least every half second, if only nothing, so that closing is seen."""
+        return _Answer(partial(self._serve, parts))
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def _serve(
+        self, parts: AsyncIterator[bytes], scope: Scope, receive: Receive, send: Send
+    ) -> None:
         if self.clients >= self._limit:
             full = refusal(503, f"{self._limit} {self._who}, which is the limit.")
             return await full(scope, receive, send)
         self.clients += 1
         try:
             async with anyio.create_task_group() as tasks:
-                tasks.start_soon(self._stream, self.parts(scope), send, tasks.cancel_scope)
+                tasks.start_soon(self._stream, parts, send, tasks.cancel_scope)
                 while (await receive())["type"] != "http.disconnect":
                     pass
                 tasks.cancel_scope.cancel()
@@ -65,14 +75,14 @@ class Events(Stream):
         super().__init__(b"text/event-stream", MAX_LISTENERS, "clients are listening")
         self._journal = journal
 
-    def parts(self, scope: Scope) -> AsyncIterator[bytes]:
+    def since(self, last: str | None) -> Response:
         # Settled now, so that nothing which happens after the answer begins is missed.
-        journal, last = self._journal, Headers(scope=scope).get("last-event-id")
+        journal = self._journal
         if last is None:
-            return self._after(journal.latest)
+            return self.answer(self._after(journal.latest))
         run, _, number = last.partition("-")
         same_run = run == journal.run and number.isdecimal() and len(number) < 20
-        return self._after(min(int(number), journal.latest) if same_run else 0)
+        return self.answer(self._after(min(int(number), journal.latest) if same_run else 0))
 
     async def _after(self, seen: int) -> AsyncIterator[bytes]:
         heartbeat = 0.0

@@ -1,13 +1,13 @@
-"""The camera as Motion JPEG, for as many viewers as is sensible."""
+"""The cameras as Motion JPEG, for as many viewers as is sensible."""
 
 import threading
 from collections.abc import AsyncIterator
 
 import anyio
 import cv2
-from starlette.types import Scope
+from starlette.responses import Response
 
-from edge.live import LiveCamera
+from edge.live import Station
 from edge.sources import Frame
 from edge.sources.frame import Rgb
 from edge.web.streams import Stream
@@ -20,16 +20,25 @@ _BOUNDARY = b"--frame\r\n"
 
 
 class Video(Stream):
-    """Each viewer pulls the newest frame, which is encoded once for all."""
-
-    def __init__(self, camera: LiveCamera) -> None:
+    def __init__(self) -> None:
         content_type = b"multipart/x-mixed-replace; boundary=frame"
         super().__init__(content_type, MAX_VIEWERS, "viewers are watching")
-        self._camera = camera
+        self._channels: dict[str, _Channel] = {}
+
+    def of(self, station: Station) -> Response:
+        channel = self._channels.setdefault(station.name, _Channel(station))
+        return self.answer(channel.parts())
+
+
+class _Channel:
+    """Each viewer pulls the newest frame, which is encoded once for all."""
+
+    def __init__(self, station: Station) -> None:
+        self._station = station
         self._encoded: tuple[int, bytes] = -1, b""
         self._encoding = threading.Lock()
 
-    async def parts(self, scope: Scope) -> AsyncIterator[bytes]:
+    async def parts(self) -> AsyncIterator[bytes]:
         frame, part = None, _BOUNDARY
         while True:
             due = anyio.current_time() + 1 / RATE
@@ -38,7 +47,7 @@ class Video(Stream):
             frame, part = await anyio.to_thread.run_sync(self._part_after, frame)
 
     def _part_after(self, seen: Frame | None) -> tuple[Frame | None, bytes]:
-        frame = self._camera.newer_than(seen, timeout=0.25)
+        frame = self._station.camera.newer_than(seen, timeout=0.25)
         if frame is None:
             return seen, b""
         with self._encoding:
