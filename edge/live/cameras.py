@@ -3,9 +3,9 @@
 import contextlib
 import itertools
 import logging
-import os
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from edge.errors import EdgeError
 from edge.live.browser import BrowserCamera, LiveCamera
@@ -56,4 +56,4 @@ def open_cameras(typed: Sequence[str]) -> Iterator[dict[str, LiveCamera]]:
 
 def _split(typed: str) -> tuple[str | None, str]:
     named = re.fullmatch(r"([\w-]{1,64})=(.*)", typed)
-    return (named[1], named[2]) if named and not os.path.exists(typed) else (None, typed)
+    return (named[1], named[2]) if named and not Path(typed).exists() else (None, typed)

@@ -108,7 +108,8 @@ class Guard:
             response.headers["WWW-Authenticate"] = "Bearer"
             return response
         if linked and is_page:  # take the token out of the address bar
-            response = RedirectResponse("/", 303)
+            rest = request.url.remove_query_params("token").query
+            response = RedirectResponse(f"/?{rest}" if rest else "/", 303)
             secure = self._listener.tls is not None
             response.set_cookie(self._cookie, token, secure=secure, httponly=True, samesite="lax")
             return response

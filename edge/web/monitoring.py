@@ -67,8 +67,8 @@ def monitoring_routes(live: Live, video: Video, events: Events) -> APIRouter:
         return events.since(request.headers.get("last-event-id"))
 
     @routes.get("/video", **gives("multipart/x-mixed-replace"))
-    async def video_stream(station: Chosen) -> Response:
-        """The camera, as Motion JPEG."""
-        return video.of(station)
+    async def video_stream(station: Chosen, draw: bool = False) -> Response:
+        """The camera, as Motion JPEG. With `draw`, its objects, zones and lines are drawn on."""
+        return video.of(station, draw)
 
     return routes

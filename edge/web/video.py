@@ -2,12 +2,15 @@
 
 import threading
 from collections.abc import AsyncIterator
+from dataclasses import replace
 
 import anyio
 import cv2
 from starlette.responses import Response
 
+from edge.draw import draw
 from edge.live import Station
+from edge.results import Prediction
 from edge.sources import Frame
 from edge.sources.frame import Rgb
 from edge.web.streams import Stream
@@ -23,18 +26,18 @@ class Video(Stream):
     def __init__(self) -> None:
         content_type = b"multipart/x-mixed-replace; boundary=frame"
         super().__init__(content_type, MAX_VIEWERS, "viewers are watching")
-        self._channels: dict[str, _Channel] = {}
+        self._channels: dict[tuple[str, bool], _Channel] = {}
 
-    def of(self, station: Station) -> Response:
-        channel = self._channels.setdefault(station.name, _Channel(station))
+    def of(self, station: Station, drawn: bool) -> Response:
+        channel = self._channels.setdefault((station.name, drawn), _Channel(station, drawn))
         return self.answer(channel.parts())
 
 
 class _Channel:
     """Each viewer pulls the newest frame, which is encoded once for all."""
 
-    def __init__(self, station: Station) -> None:
-        self._station = station
+    def __init__(self, station: Station, drawn: bool) -> None:
+        self._station, self._drawn = station, drawn
         self._encoded: tuple[int, bytes] = -1, b""
         self._encoding = threading.Lock()
 
@@ -52,8 +55,16 @@ class _Channel:
             return seen, b""
         with self._encoding:
             if frame.index > self._encoded[0]:
-                self._encoded = frame.index, _part(frame)
+                self._encoded = frame.index, _part(self._draw(frame) if self._drawn else frame)
             return frame, self._encoded[1]
+
+    def _draw(self, frame: Frame) -> Frame:
+        """The newest frame takes the latest answer, so that a slow answer slows no video."""
+        seen, places = self._station.seen, self._station.places
+        fits = seen.frame is not None and seen.frame.rgb.shape == frame.rgb.shape
+        reading = replace(seen.reading, lines=places.lines())
+        rgb = draw(frame, seen.prediction if fits else Prediction(), places.layout, reading)
+        return replace(frame, rgb=rgb)
 
 
 def as_jpeg(rgb: Rgb) -> bytes:

@@ -39,7 +39,7 @@ def running(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("edge.sources.camera.choose_feed", lambda _: Feed("the stage", stage.play))
         camera = Camera("stage")
-    with camera, Live(Recogniser(memory), camera) as live:
+    with camera, Live(Recogniser(memory), {"the stage": camera}) as live:
         yield live, stage, memory
 
 
@@ -48,7 +48,7 @@ def live(running, until):
     """Real recognition, looking at the mug, with nothing taught."""
     live, stage, _ = running
     stage.showing = "mug"
-    until(lambda: not live.camera.lost)
+    until(lambda: not live.station().camera.lost)
     yield live
     if lesson := live.state()["lesson"]:
         live.find_lesson(lesson["id"]).cancel()

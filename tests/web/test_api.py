@@ -176,7 +176,7 @@ def test_a_cancel_outranks_a_finish_that_comes_within_the_same_frame(live, monke
         return add(*arguments, **options)
 
     monkeypatch.setattr(Lesson, "add", slowly)
-    lesson = live.start_lesson("mug", 3000, held=True)
+    lesson = live.station().desk.start("mug", 3000, held=True)
     until(reached.is_set)
     lesson.cancel()
     lesson.finish(1)

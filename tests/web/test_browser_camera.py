@@ -23,14 +23,15 @@ ALLOWED = "--use-fake-ui-for-media-stream"
 
 @pytest.fixture(scope="module")
 def device(tmp_path_factory):
-    live = Live(Recogniser(tmp_path_factory.mktemp("browser") / "memory.edge"), BrowserCamera())
+    recogniser = Recogniser(tmp_path_factory.mktemp("browser") / "memory.edge")
+    live = Live(recogniser, {"browser": BrowserCamera()})
     with live, Listener() as listener, serving(live, listener):
         yield live, listener.link
 
 
 @pytest.fixture
 def waiting(device, until):
-    until(lambda: device[0].camera.lost)
+    until(lambda: device[0].station().camera.lost)
     return device
 
 
@@ -84,7 +85,7 @@ def test_a_camera_is_chosen_remembered_handed_over_and_stopped(launch, waiting, 
         assert first.evaluate(in_use) is None
         second.get_by_role("button", name="Stop camera").click()
         expect(first.locator("#trouble")).to_contain_text("Press Use this camera")
-        assert live.camera.lost
+        assert live.station().camera.lost
 
 
 def test_a_refused_camera_and_plain_http_are_explained(launch, waiting):
@@ -112,13 +113,17 @@ def test_frames_may_change_shape_but_a_lesson_keeps_its_sender(waiting, until):
         def send(picture, **params):
             return client.post("/api/camera", content=picture, params=params).status_code
 
-        assert (send(b"no picture"), send(bytes(8_000_001)), live.camera.lost) == (400, 413, True)
+        assert (send(b"no picture"), send(bytes(8_000_001)), live.station().camera.lost) == (
+            400,
+            413,
+            True,
+        )
         for size in [(640, 480), (480, 640), (1, 1), (640, 480)]:
             assert send(jpeg(size), sender="phone") == 200
             until(lambda size=size: live.state()["size"] == size)
         picture = jpeg()
         send(picture, sender="phone")
-        lesson = live.start_lesson("mug", 3000, held=False)
+        lesson = live.station().desk.start("mug", 3000, held=False)
         assert send(picture, sender="laptop", take_over=True) == 409
         lesson.cancel()
         until(lesson.ended.is_set)

@@ -16,7 +16,7 @@ def next_event(lines):
 
 
 def test_events_stream_in_order_and_a_listener_can_resume(client, teach, stage, live, until):
-    until(lambda: live.presence.name is None)
+    until(lambda: live.station().presence.name is None)
     with client.stream("GET", "/api/events") as response:
         assert response.headers["content-type"] == "text/event-stream"
         lines = response.iter_lines()
@@ -54,7 +54,7 @@ def test_metrics_parse_and_a_name_stays_text_until_it_is_forgotten(client, teach
 
     name = 'a"} 1 \\n# HELP é'
     teach(name)
-    until(lambda: live.presence.name == name)
+    until(lambda: live.station().presence.name == name)
     found = samples()
     assert found["edge_learn_in_view", name] == found["edge_learn_appearances_total", name] == 1
     assert found["edge_learn_classes",] == found["edge_learn_camera_up",] == 1

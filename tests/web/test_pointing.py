@@ -60,7 +60,7 @@ def test_the_lesson_takes_the_object_where_it_has_moved_to(client, live, until):
 
 
 def test_a_lesson_leaves_out_the_object_that_took_the_place_of_its_own(client, live, stage, until):
-    lesson = live.start_lesson("mug", 3000, held=False)
+    lesson = live.station().desk.start("mug", 3000, held=False)
     until(lambda: lesson.progress.frames >= 12)
     stage.showing = "vase"
     until(lambda: any("left out" in line for line in lesson.progress.advice))

@@ -1,6 +1,6 @@
 // What the next lesson or correction is about: whatever is shown, an object pointed at, or a zone.
 
-import { api } from "./api.js";
+import { address, api } from "./api.js";
 import { Message } from "./messages.js";
 import { byId, setText } from "./shared.js";
 
@@ -91,7 +91,7 @@ function show() {
 }
 
 byId("unaim").addEventListener("click", () => setAim({}));
-addEventListener("pagehide", () => aim.pointed && fetch(`/api/pointed/${aim.pointed}`, { method: "DELETE", keepalive: true }));
+addEventListener("pagehide", () => aim.pointed && fetch(address(`/api/pointed/${aim.pointed}`), { method: "DELETE", keepalive: true }));
 addEventListener("keydown", (event) => {
   if (event.key === "Escape" && !event.defaultPrevented && !document.querySelector("dialog[open]")) setAim({});
 });

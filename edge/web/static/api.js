@@ -8,12 +8,21 @@ class Refusal extends Error {
   }
 }
 
+export const camera = new URLSearchParams(location.search).get("camera");
+
+/** Return a route's address, for this page's camera. */
+export function address(route) {
+  const url = new URL(route, location.origin);
+  if (camera !== null) url.searchParams.set("camera", camera);
+  return url.href;
+}
+
 /** Resolves to the answer, or rejects with a Refusal. `body` is an object or a file. */
 export async function api(method, path, body, signal) {
   const json = body && !(body instanceof Blob);
   let response, answer;
   try {
-    response = await fetch(`/api/${path}`, {
+    response = await fetch(address(`/api/${path}`), {
       method,
       signal,
       headers: json ? { "Content-Type": "application/json" } : {},

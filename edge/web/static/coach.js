@@ -24,7 +24,7 @@ export function showLesson(state) {
 
   if (running) {
     if (running.id !== before?.id) lessonsBefore = lessonsOf(state, running.name);
-    const text = running.target ? "Keep it in view." : "Let go when it has seen every side, or over Cancel to drop it.";
+    const text = running.target ? "Keep it in view." : `Let go when it has seen ${running.zone ? "enough" : "every side"}, or over Cancel to drop it.`;
     if (unseen || text !== prompt) note.say(text, "", () => running);
     prompt = text;
   } else if (lesson && (unseen || before)) {

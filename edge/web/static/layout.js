@@ -1,22 +1,25 @@
 // Zones and lines: drawn on the picture, listed with what they find, added and removed.
 
 import { aimedAt, setAim, tellAim } from "./aim.js";
-import { api } from "./api.js";
+import { address, api } from "./api.js";
 import { Message } from "./messages.js";
 import { byId, fromTemplate, keepRows, placeBox, placeLine, setText } from "./shared.js";
 import { ask } from "./sure.js";
+import { setUpZone } from "./zone.js";
 
 const [dialog, nameField] = ["drawing", "drawing-name"].map(byId);
 const refusal = new Message(byId("drawing-refusal"));
 let drawn;
+let known = [];
 let taken = { zones: {}, lines: {} };
 
 const listed = (counts) => Object.entries(counts ?? {}).map(([name, count]) => `${count} ${name}`).join(", ");
 const named = (parts, found) => Object.entries(parts).map(([name, part]) => ({ ...part, ...found(name), name }));
 const key = ({ name }) => name;
 
-export function showLayout({ layout, zones, lines, size }) {
-  taken = layout;
+export function showLayout({ layout, zones, lines, size, classes, camera, lesson }) {
+  [taken, known] = [layout, classes];
+  const paused = camera.lost || lesson?.status === "teaching";
   const allZones = named(layout.zones, (name) => zones[name]);
   const allLines = named(layout.lines, (name) => ({ totals: lines[name] }));
   byId("layout").hidden = !allZones.length && !allLines.length;
@@ -34,11 +37,9 @@ export function showLayout({ layout, zones, lines, size }) {
   });
   keepRows(byId("zones"), allZones, key, makeZone, (row, zone) => {
     row.zone = zone;
-    const state = zone.states.length ? (zone.label ?? "state unknown") : "";
+    const state = zone.states ? (zone.label ?? "state unknown") : "";
     const found = [state, listed(zone.counts), amiss(zone)].filter(Boolean).join(" · ");
-    setText(row.querySelector("small"), found || "Nothing it knows", amiss(zone) ? "bad" : "");
-    setText(row.querySelector(".expect"), listed(zone.expect) ? "Expect nothing" : "Expect these");
-    row.querySelector(".expect").disabled = !listed(zone.expect) && !listed(zone.counts);
+    setText(row.querySelector("small"), paused ? "Not watched now" : found || "Nothing it knows", amiss(zone) ? "bad" : "");
   });
   keepRows(byId("lines"), allLines, key, makeLine, (row, line) => setText(row.querySelector("small"), listed(line.totals) || "Nothing has crossed"));
 }
@@ -62,9 +63,9 @@ function makeZone({ name }) {
     byId("name").focus();
     byId("name").select();
   };
-  const expect = ({ zone }) => change("zones", { name, expect: listed(zone.expect) ? {} : zone.counts });
+  const setUp = (row) => setUpZone(() => row.zone, known.map(key));
   const remove = () => ask(`Remove the zone “${name}”? Its states stay among the known objects.`, "Remove", () => change("zones/remove", { name }));
-  return makeRow("zone", name, teach, expect, remove);
+  return makeRow("zone", name, teach, setUp, remove);
 }
 
 function makeLine({ name }) {
@@ -95,6 +96,7 @@ byId("drawing-form").addEventListener("submit", async (event) => {
     refusal.refuse(error);
   }
 });
+byId("totals").href = address("/api/lines.csv");
 byId("drawing-cancel").addEventListener("click", () => dialog.close());
 dialog.addEventListener("close", () => setAim({}));
 for (const drawing of ["zone", "line"]) byId(`draw-${drawing}`).addEventListener("click", () => setAim({ drawing }));

@@ -1,8 +1,9 @@
 // Asks for the state again and again while the page is in sight, and hands it to each part.
 
 import { showAim } from "./aim.js";
-import { api } from "./api.js";
+import { address, api, camera } from "./api.js";
 import { isSending, showCamera } from "./camera.js";
+import { showCameras } from "./cameras.js";
 import { showClasses } from "./classes.js";
 import { showLesson, showProgress } from "./coach.js";
 import "./correct.js";
@@ -28,7 +29,7 @@ let videoFailed = -Infinity;
 function playVideo(wanted) {
   if (!wanted) video.removeAttribute("src");
   else if (!video.hasAttribute("src") && performance.now() - videoFailed > RETRY_MS) {
-    video.src = `/video?${Date.now()}`;
+    video.src = address(`/video?at=${Date.now()}`);
   }
 }
 
@@ -45,10 +46,10 @@ caution.addEventListener("input", () => {
 
 function show(state, askedAt) {
   showAim(state, askedAt);
-  for (const part of [showCamera, showView, showGestures, showLayout, showLesson, showTeaching, showClasses, showHistory]) part(state);
+  for (const part of [showCameras, showCamera, showView, showGestures, showLayout, showLesson, showTeaching, showClasses, showHistory]) part(state);
   if (performance.now() - cautionMoved > RETRY_MS) caution.value = state.caution;
   const fleet = state.broker?.fleet && state.broker.connected ? ` · in the fleet “${state.broker.fleet}”` : "";
-  const problems = [...new Set([state.problem, ...state.notices, state.broker?.problem])].filter(Boolean);
+  const problems = [...new Set([state.problem, ...state.notices, ...state.layout_problems, state.broker?.problem])].filter(Boolean);
   setText(byId("runtime"), `Running ${state.runtime}${fleet}`);
   setLines(byId("problem"), problems);
   byId("problem").hidden = !problems.length;
@@ -60,6 +61,7 @@ for (;;) {
   if (!document.hidden) {
     state = await api("GET", "state", undefined, AbortSignal.timeout(PATIENCE_MS)).catch((error) => {
       if (error.status === 401) location.reload(); // the token has changed, and the server asks for it
+      if (error.status === 404 && camera !== null) location.replace("/"); // restarted without this camera
       showDisconnected(error.message);
       showProgress(null);
     });

@@ -12,7 +12,7 @@ export function showView(state) {
   const tag = mode === "named" || mode === "teaching" ? label : "";
   const rate = state.camera.lost ? "no frames" : `${Math.round(state.fps)} frames/s`;
   headline(mode, label, detail);
-  setText(byId("source"), `${state.camera.name} · ${rate}`);
+  setText(byId("source"), state.cameras.length > 1 ? rate : `${state.camera.name} · ${rate}`);
   const retrying = state.camera.lost && !state.camera.browser;
   setText(byId("trouble"), retrying ? "Trying the camera again until it answers." : cameraTrouble(state.camera));
   if (state.size) byId("view").style.setProperty("--ratio", state.size[0] / state.size[1]);
