@@ -63,3 +63,19 @@ def test_a_mistyped_camera_is_refused_without_its_password(refused):
     line = refused("--port", 0, "--camera", "admin:secret@missing.mp4")
     assert "no camera or file" in line
     assert "secret" not in line
+
+
+def test_cameras_take_layouts_in_turn_from_the_environment(start, shots, tmp_path, monkeypatch):
+    (layout := tmp_path / "my belt.toml").write_text("[lines.gate]\nfrom = [9, 0]\nto = [9, 99]")
+    monkeypatch.setenv("EDGE_LEARN_CAMERA", f"belt={shots / 'mug.png'}\n{shots / 'bottle.png'}")
+    monkeypatch.setenv("EDGE_LEARN_LAYOUT", str(layout))
+    link = start("--port", 0, "--no-browser").stdout.readline().split()[-1]
+    with httpx.Client(base_url=link, trust_env=False, timeout=60) as client:
+        states = [client.get(f"/api/state?camera={name}").json() for name in ("belt", "bottle.png")]
+    assert [state["lines"] for state in states] == [{"gate": {}}, {}]
+
+
+def test_a_mistyped_layout_is_refused_before_the_model_loads(run, tmp_path):
+    (layout := tmp_path / "layout.toml").write_text("[zones.door]\nbxo = [0, 0, 9, 9]")
+    result = run("--camera", "demo", "--port", 0, "--layout", layout)
+    assert (result.exit_code, result.stderr.count("\n"), "bxo" in result.stderr) == (1, 1, True)

@@ -57,14 +57,16 @@ def test_a_part_taught_at_one_bench_is_named_and_announced_at_another(
         until(lambda: client.get("/healthz").json()["status"] == "degraded")
         assert client.get("/api/state").json()["label"] == name
     broker.start()
-    until(lambda: broker.retained().get(f"{root}/status") == b"online")
+    until(lambda: f"{root}/lines" in broker.retained())
     retained = broker.retained()
     configs = [
         json.loads(retained[topic]) for topic in retained if topic.startswith("homeassistant/")
     ]
     configs = [config for config in configs if config["device"]["name"] == "bench/2"]
-    assert len({config["unique_id"] for config in configs}) == 3
-    assert {json.loads(retained[config["state_topic"]])["name"] for config in configs} == {name}
+    assert len({config["unique_id"] for config in configs}) == 4
+    assert {config["state_topic"] for config in configs} == {f"{root}/state", f"{root}/objects"}
+    assert json.loads(retained[f"{root}/state"]) == {"name": name, "camera_lost": False}
+    assert name in [each["name"] for each in json.loads(retained[f"{root}/objects"])]
 
     second.send_signal(signal.SIGTERM)
     assert json.loads(second.communicate(timeout=60)[0])["reason"] == "stopped"

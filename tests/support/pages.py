@@ -1,6 +1,11 @@
 """What the tests of the live page share."""
 
+import io
 import re
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from edge.sources import read_picture
 
 OFFLINE = [
     "--disable-gpu",
@@ -32,3 +37,18 @@ def drag(page, start, end):
     page.mouse.down()
     page.mouse.move(**on_picture(page, end), steps=3)
     page.mouse.up()
+
+
+def samples(client):
+    """Return the metrics, each under its name and its labels' values in the labels' order."""
+    families = text_string_to_metric_families(client.get("/metrics").text)
+    found = (sample for family in families for sample in family.samples)
+    return {(it.name, *map(it.labels.get, sorted(it.labels))): it.value for it in found}
+
+
+def first_picture(client, route, **params):
+    received = b""
+    with client.stream("GET", route, params=params or None) as response:
+        for chunk in response.iter_raw():
+            if len(parts := (received := received + chunk).split(b"--frame\r\n")) > 2:
+                return read_picture(io.BytesIO(parts[1].partition(b"\r\n\r\n")[2]))

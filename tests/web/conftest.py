@@ -1,54 +1,32 @@
 import contextlib
-import itertools
 import shutil
 import subprocess
 
 import httpx
 import pytest
 from pages import OFFLINE
+from stages import Stage
 
-from edge import EdgeError, Recogniser
+from edge import Recogniser
 from edge.live import Live
-from edge.sources import Camera, Frame
-from edge.sources.demo import Scene
-from edge.sources.feeds import Feed
 from edge.web import Listener, serving
-
-STARTS = {"mug": 1, "bottle": 13, "vase": 37, "all": 49}
-
-
-class Stage:
-    """The demo's scene, with the test choosing what is in view: an object, None or "unplugged"."""
-
-    def __init__(self):
-        self.showing = "mug"
-        self.scene = Scene()
-
-    def play(self, stop):
-        for step in itertools.cycle([*range(40), *range(40, 0, -1)]):
-            showing = self.showing
-            if showing == "unplugged":
-                raise EdgeError("Unplugged.")
-            yield Frame(self.scene.at(STARTS[showing] + step / 5 if showing else 11), (640, 480))
-            stop.wait(0.08)
 
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
     stage, memory = Stage(), tmp_path_factory.mktemp("live") / "memory.edge"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("edge.sources.camera.choose_feed", lambda _: Feed("the stage", stage.play))
-        camera = Camera("stage")
-    with camera, Live(Recogniser(memory), {"the stage": camera}) as live:
+    with stage.camera() as camera, Live(Recogniser(memory), {"the stage": camera}) as live:
+        desk = live.station().desk
+        stage.moves = lambda: desk.running or desk.describe()["pointed"]
         yield live, stage, memory
 
 
 @pytest.fixture
-def live(running, until):
+def live(running):
     """Real recognition, looking at the mug, with nothing taught."""
     live, stage, _ = running
     stage.showing = "mug"
-    until(lambda: not live.station().camera.lost)
+    stage.settle()
     yield live
     if lesson := live.state()["lesson"]:
         live.find_lesson(lesson["id"]).cancel()
@@ -131,6 +109,11 @@ def page(request, browser, client):
         page.locator("#label", has_text="unknown").wait_for(timeout=60_000)
         yield page
     assert faults == []
+
+
+@pytest.fixture
+def expect(page):
+    return pytest.importorskip("playwright.sync_api").expect
 
 
 @pytest.fixture(scope="session")

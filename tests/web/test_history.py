@@ -3,14 +3,7 @@
 import contextlib
 import sqlite3
 
-import pytest
-
 from edge.memory import Memory
-
-
-@pytest.fixture
-def expect(page):
-    return pytest.importorskip("playwright.sync_api").expect
 
 
 def names(answer):

@@ -2,7 +2,7 @@ import json
 from functools import partial
 
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
+from pages import samples
 
 from edge.web import streams
 
@@ -48,19 +48,15 @@ def test_listeners_are_limited_and_a_place_is_given_back(serve, monkeypatch, unt
 
 
 def test_metrics_parse_and_a_name_stays_text_until_it_is_forgotten(client, teach, live, until):
-    def samples():
-        families = text_string_to_metric_families(client.get("/metrics").text)
-        return {(s.name, *s.labels.values()): s.value for f in families for s in f.samples}
-
     name = 'a"} 1 \\n# HELP é'
     teach(name)
     until(lambda: live.station().presence.name == name)
-    found = samples()
+    found = samples(client)
     assert found["edge_learn_in_view", name] == found["edge_learn_appearances_total", name] == 1
     assert found["edge_learn_classes",] == found["edge_learn_camera_up",] == 1
     assert found["edge_learn_frames_total", "embedded"] > 2
     client.post("/api/forget", json={"name": name})
-    until(lambda: not any(name in key for key in samples()))
+    until(lambda: not any(name in key for key in samples(client)))
 
 
 def test_the_health_endpoint_fails_while_the_camera_or_the_memory_does(

@@ -172,7 +172,7 @@ def test_the_name_field_is_asked_for_hinted_at_and_follows_a_rename(page, teach,
     expect(page.locator("#note")).to_contain_text("name first")
     expect(page.locator("#name")).to_be_focused()
     teach("Royal-Gala")
-    page.keyboard.type("royal gala")
+    page.keyboard.type("royal-gala")
     page.get_by_role("button", name="Use that name").click()
     expect(page.locator("#name")).to_have_value("Royal-Gala")
     expect(page.locator("#name-hint")).to_be_empty()

@@ -13,11 +13,6 @@ ROUND_THE_BALL = [320, 205, 480, 395]
 
 
 @pytest.fixture
-def expect(page):
-    return pytest.importorskip("playwright.sync_api").expect
-
-
-@pytest.fixture
 def crowd(live, stage, until):
     stage.showing, shown = "all", live.state()["frame"] or 0
     until(lambda: (live.state()["frame"] or 0) > shown + 2)

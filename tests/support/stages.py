@@ -1,0 +1,47 @@
+"""A camera on the demo's scene, with the test choosing what is in view."""
+
+import functools
+import itertools
+import threading
+
+import pytest
+
+from edge import EdgeError
+from edge.sources import Camera, Frame
+from edge.sources.demo import Scene
+from edge.sources.feeds import Feed
+
+STARTS = {"mug": 1, "bottle": 13, "vase": 37, "all": 49}
+
+
+class Stage:
+    """`showing` is an object, "all", None or "unplugged". It moves only while `moves()`.
+
+    A still view costs recognition little, which leaves the cores to the browser.
+    """
+
+    def __init__(self):
+        self.showing, self.moves = "mug", lambda: False
+        self.scene = Scene()
+        self._played = threading.Event()
+
+    def camera(self):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("edge.sources.camera.choose_feed", lambda _: Feed("stage", self._play))
+            return Camera("stage")
+
+    def settle(self):
+        """Wait until the camera has what is now showing."""
+        for _ in range(2):
+            self._played.clear()
+            assert self._played.wait(60)
+
+    def _play(self, stop):
+        steps, step = itertools.cycle([*range(40), *range(40, 0, -1)]), 0
+        at = functools.lru_cache(1)(self.scene.at)
+        while (showing := self.showing) != "unplugged":
+            step = next(steps) if self.moves() else step
+            yield Frame(at(STARTS[showing] + step / 5 if showing else 11), (640, 480))
+            self._played.set()
+            stop.wait(0.05)
+        raise EdgeError("Unplugged.")
