@@ -2,6 +2,7 @@
 
 python benchmarks/live.py VIDEO --photos DIR    # a 640 x 480 video, and any folder of photos
 python benchmarks/live.py --objects DIR         # several moving objects, in a composed clip
+python benchmarks/live.py --objects DIR --cameras 4    # mostly still cameras instead
 
 For --objects, DIR has a folder for each object, with views of it cut out on transparency.
 """
@@ -122,8 +123,8 @@ def pasted(room, placed):
     return np.asarray(picture)
 
 
-def compose(recogniser, objects, path):
-    """Teach six objects by showing, and film views of them that were not taught."""
+def teach_six(recogniser, objects):
+    """Teach six objects by showing, and return a view of each that was not taught."""
     folders, room = sorted(path for path in objects.iterdir() if path.is_dir()), Scene().at(11)
     later = {}
     for folder in folders[:: len(folders) // 6][:6]:
@@ -131,22 +132,62 @@ def compose(recogniser, objects, path):
         later[folder.name] = views.pop(len(views) // 2).resize((140, 140))
         shown = [pasted(room, [(view, (200 + 6 * n, 260))]) for n, view in enumerate(views)]
         recogniser.teach(folder.name, shown)
+    return later
+
+
+def film(path, views, moments, noise=0.0):
+    """Five views circle as `moments` advances, and any sixth comes and goes."""
+    room, rng = Scene().at(11), np.random.default_rng(0)
+    grain = rng.normal(0, noise, (7, *room.shape)).astype(np.float32)
     video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), RATE, (640, 480))
-    for index in range(CLIP_FRAMES):
+    for index, moment in enumerate(moments):
         placed = []
-        for place, view in enumerate(list(later.values())[: 5 + index // VISIT_FRAMES % 2]):
-            angle = 2 * np.pi * 3 * index / CLIP_FRAMES + place
+        for place, view in enumerate(views[: 5 + index // VISIT_FRAMES % 2]):
+            angle = 2 * np.pi * 3 * moment / CLIP_FRAMES + place
             home = np.array([115 + 205 * (place % 3), 130 + 220 * (place // 3)])
             centre = home + 35 * np.array([np.cos(angle), np.sin(angle)])
             placed.append((view.rotate(12 * np.sin(angle), Image.Resampling.BILINEAR), centre))
-        video.write(pasted(room, placed)[..., ::-1])
+        video.write(cv2.convertScaleAbs(pasted(room, placed)[..., ::-1] + grain[index % 7]))
     video.release()
-    return list(later)
+
+
+def resident(process):
+    return f"Resident: {psutil.Process(process.pid).memory_info().rss / 1e6:.0f} MB"
+
+
+def still_cameras(objects, scratch, count):
+    """Each has sensor noise, and its five objects move for one second in twelve."""
+    memory, words = scratch / "still.edge", []
+    views = list(teach_six(Recogniser(memory), objects).values())
+    for number in range(count):
+        moments = np.clip(np.arange(CLIP_FRAMES) - number * CLIP_FRAMES // count, 0, RATE)
+        there_and_back = np.minimum(moments, RATE - moments)
+        film(clip := scratch / f"{number}.mp4", (views * count)[number:][:5], there_and_back, 2.0)
+        words += ["--camera", f"{number}={clip}"]
+    with device(memory, *words) as (process, client):
+
+        def states():
+            return [client.get(f"/api/state?camera={number}").json() for number in range(count)]
+
+        time.sleep(6)
+        first, start, usage = states(), time.monotonic(), psutil.Process(process.pid)
+        usage.cpu_percent()
+        named = []
+        while time.monotonic() < start + 2 * CLIP_FRAMES / RATE:
+            time.sleep(0.5)
+            named.append([len(state["objects"]) for state in states()])
+        last, seconds = states(), time.monotonic() - start
+        for before, after, found in zip(first, last, np.mean(named, axis=0), strict=True):
+            rate = (after["frames"] - before["frames"]) / seconds
+            print(f"Camera {after['camera']['name']}: {rate:.1f} frames/s, {found:.1f} of 5 named")
+        print(f"{resident(process)}, at {usage.cpu_percent():.0f}% of one core")
 
 
 def several(objects, scratch):
     memory, clip = scratch / "several.edge", scratch / "several.mp4"
-    *steady, newcomer = compose(Recogniser(memory), objects, clip)
+    views = teach_six(Recogniser(memory), objects)
+    film(clip, list(views.values()), range(CLIP_FRAMES))
+    *steady, newcomer = views
     print(f"A composed clip of {', '.join(steady)}, with {newcomer} coming and going")
     with device(memory, "--camera", clip) as (process, client):
         time.sleep(2)
@@ -156,7 +197,7 @@ def several(objects, scratch):
             state = client.get("/api/state").json()
             states.append((state["frame"], {each["label"] for each in state["objects"]}))
             time.sleep(1 / RATE)
-        print(f"Resident: {psutil.Process(process.pid).memory_info().rss / 1e6:.0f} MB")
+        print(resident(process))
     share = np.mean([len(names.intersection(steady)) / 5 for _, names in states])
     print(f"The five were named {100 * share:.0f}% of the time")
     spells = [(n, list(s)) for n, s in itertools.groupby(states, lambda s: s[0] // VISIT_FRAMES)]
@@ -173,13 +214,17 @@ def main():
     parser.add_argument("video", nargs="?")
     parser.add_argument("--photos")
     parser.add_argument("--objects", type=Path)
+    parser.add_argument("--cameras", type=int)
     parser.add_argument("--classes", nargs="+", type=int, default=[1, 100, 1000])
     args = parser.parse_args()
     if bool(args.video) != bool(args.photos) or not (args.video or args.objects):
         parser.error("Give VIDEO and --photos, or --objects, or all three.")
     if args.objects:
         with tempfile.TemporaryDirectory() as scratch:
-            several(args.objects, Path(scratch))
+            if args.cameras:
+                still_cameras(args.objects, Path(scratch), args.cameras)
+            else:
+                several(args.objects, Path(scratch))
     if args.video:
         one_object(args)
 

@@ -71,7 +71,7 @@ def test_home_assistant_reads_each_cameras_zones_and_lines_whatever_their_names(
 
     def shown():
         retained, values = broker.retained(), {}
-        for topic in (each for each in retained if each.startswith("homeassistant/")):
+        for topic in (each for each in retained if each.startswith("home") and retained[each]):
             config = json.loads(retained[topic])
             payload = {"value_json": json.loads(retained.get(config["state_topic"], "{}"))}
             values[config["name"]] = templates.from_string(config["value_template"]).render(payload)

@@ -25,7 +25,6 @@ def places(live, until):
 @pytest.fixture
 def bolt(teach, monkeypatch):
     """A list of where a bolt is in the coming frames. It stays at the last place."""
-    teach("=bolt", 1)
     course = [100]
 
     def predict(*_):
@@ -33,6 +32,7 @@ def bolt(teach, monkeypatch):
         return Prediction(objects=(Detection("=bolt", 0.9, (x - 40, 200, x + 40, 280), 1),))
 
     monkeypatch.setattr(Watching, "predict", predict)
+    teach("=bolt", 1)
     return course
 
 
