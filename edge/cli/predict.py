@@ -73,6 +73,8 @@ def predict(
         raise click.UsageError("--totals takes a name that ends in .csv, and needs --layout.")
     table = output_path(totals) if totals else None
     layout = read_layout(layout_file) if layout_file else None
+    if layout and not (layout.zones or layout.lines):
+        log.warning("The layout %s has no zones or lines.", layout_file)
     failures = 0
 
     def report(error: EdgeError) -> None:
