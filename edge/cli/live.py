@@ -115,8 +115,6 @@ def _hand_down(context: click.Context, name: str) -> None:
     }
     for option in given.keys() - taken:
         raise click.UsageError(f"--{option.replace('_', '-')} cannot come before {name!r}.")
-    if "layout" in given:
-        given["layout"] = given["layout"][-1]
     context.default_map = {name: given}
 
 

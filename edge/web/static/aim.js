@@ -1,6 +1,7 @@
 // What the next lesson or correction is about: whatever is shown, an object pointed at, or a zone.
 
 import { address, api } from "./api.js";
+import { note } from "./coach.js";
 import { Message } from "./messages.js";
 import { byId, setText } from "./shared.js";
 
@@ -85,6 +86,7 @@ function show() {
   const title = aim.zone ? `Teach a state of “${aim.zone}”` : aim.pointed ? "Teach the object pointed at" : "Teach an object";
   setText(byId("teach-title"), title);
   byId("name").placeholder = aim.zone ? "Its state now, such as open" : "Its name, such as mug";
+  note.rest(`${aim.zone ? "Keep the zone as it is" : "Move and turn the object"} while you hold. A tap teaches 30 frames.`);
   byId("draw-zone").hidden = byId("draw-line").hidden = !idle;
   byId("put-right").hidden = byId("deny").hidden = !aim.label;
   byId("unaim").hidden = idle;

@@ -11,6 +11,7 @@ const [dialog, nameField] = ["drawing", "drawing-name"].map(byId);
 const refusal = new Message(byId("drawing-refusal"));
 let drawn;
 let known = [];
+let justDrawn = false;
 let taken = { zones: {}, lines: {} };
 
 const listed = (counts) => Object.entries(counts ?? {}).map(([name, count]) => `${count} ${name}`).join(", ");
@@ -29,7 +30,7 @@ export function showLayout({ layout, zones, lines, size, classes, camera, lesson
     placeBox(mark, zone.box, size);
     mark.classList.toggle("aimed-at", zone.name === aimedAt().zone);
     mark.classList.toggle("amiss", Boolean(amiss(zone)));
-    setText(mark.firstElementChild, [zone.name, zone.label ?? listed(zone.counts)].filter(Boolean).join(": "));
+    setText(mark.firstElementChild, [zone.name, amiss(zone) || (zone.label ?? listed(zone.counts))].filter(Boolean).join(": "));
   });
   keepRows(byId("line-marks"), size ? allLines : [], key, () => fromTemplate("line-mark"), (mark, line) => {
     placeLine(mark, line.from, line.to, size);
@@ -42,6 +43,10 @@ export function showLayout({ layout, zones, lines, size, classes, camera, lesson
     setText(row.querySelector("small"), paused ? "Not watched now" : found || "Nothing it knows", amiss(zone) ? "bad" : "");
   });
   keepRows(byId("lines"), allLines, key, makeLine, (row, line) => setText(row.querySelector("small"), listed(line.totals) || "Nothing has crossed"));
+  if (justDrawn && !byId("layout").hidden) {
+    justDrawn = false;
+    byId("layout").scrollIntoView({ block: "nearest" });
+  }
 }
 
 function amiss({ missing, extra }) {
@@ -92,6 +97,7 @@ byId("drawing-form").addEventListener("submit", async (event) => {
   try {
     await api("POST", `${drawn.kind}s`, { name: nameField.value, ...drawn.shape });
     dialog.close();
+    justDrawn = true;
   } catch (error) {
     refusal.refuse(error);
   }

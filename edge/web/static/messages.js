@@ -29,6 +29,11 @@ export class Message {
     this.say(error.message, "bad", error.status === 0 ? () => false : unchanged(situation));
   }
 
+  rest(text) {
+    this.#resting = text;
+    if (!this.#said) this.clear();
+  }
+
   clear() {
     this.#said?.after?.();
     this.#said = null;
