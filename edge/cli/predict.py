@@ -75,6 +75,8 @@ def predict(
     layout = read_layout(layout_file) if layout_file else None
     if layout and not (layout.zones or layout.lines):
         log.warning("The layout %s has no zones or lines.", layout_file)
+    # A small zone needs every pixel, as the crops that taught it had.
+    judges = layout and any(zone.states for zone in layout.zones.values())
     failures = 0
 
     def report(error: EdgeError) -> None:
@@ -84,7 +86,7 @@ def predict(
 
     with (
         Drawings(out.expanduser(), inputs) if out else contextlib.nullcontext() as drawings,
-        open_files(inputs, at_least=ENOUGH, on_error=report) as frames,
+        open_files(inputs, at_least=None if judges else ENOUGH, on_error=report) as frames,
     ):
         if first := next(frames, None):  # with nothing to answer, no model is loaded
             recogniser = load_recogniser(**options)

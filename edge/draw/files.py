@@ -77,11 +77,13 @@ def _targets(out: Path, sources: dict[str, Path]) -> dict[str, Path]:
         return dict.fromkeys(sources, out)
     if out.exists() and not out.is_dir():
         raise EdgeError(f"{out} is a file. Give a folder, or a name such as out.jpg or out.mp4.")
+    top: Path | None
     try:
         top = Path(os.path.commonpath([source.parent for source in sources.values()]))
     except ValueError:  # There are none, or they lie on several drives.
         top = None
-    targets, taken = {}, set()
+    targets: dict[str, Path] = {}
+    taken: set[str] = set()
     for name, source in sources.items():
         first = target = out / source.relative_to(top or source.anchor)
         if source.suffix.lower() not in _endings(source):

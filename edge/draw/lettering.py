@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import platformdirs
@@ -79,7 +79,7 @@ def _has(file: str, letter: str) -> bool:
     if unicodedata.category(letter) in ("Zs", "Cf"):
         return True
     try:
-        font = _font(file, 24)
+        font: Any = _font(file, 24)
         return bytes(font.getmask(letter)) != bytes(font.getmask("\uffff"))
     except OSError:  # Damaged, or of bitmaps in other sizes.
         return False

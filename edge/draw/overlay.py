@@ -63,7 +63,7 @@ class Canvas:
 
     def scaled(self, box: Sequence[float]) -> Box:
         """Turn a box in the pixels of the original into one in those drawn on."""
-        x0, y0, x1, y1 = np.rint(box * np.tile(self._scale, 2)).astype(int).tolist()
+        x0, y0, x1, y1 = np.rint(np.multiply(box, np.tile(self._scale, 2))).astype(int).tolist()
         return x0, y0, x1, y1
 
     def box(

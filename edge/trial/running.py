@@ -52,7 +52,8 @@ def run_trial(
         raise EdgeError("The memory is empty, so there is nothing to test. Check --memory.")
     labels = _labels(folder)
     cases: list[Case] = []
-    pictures, kept = {}, ("", 0.0)
+    pictures: dict[int, bytes] = {}
+    kept = "", 0.0
     for frame, case in _cases(recogniser, labels, on_error):
         seconds = frame.seconds or 0.0
         fresh = frame.source != kept[0] or seconds - kept[1] >= FILM_SECONDS

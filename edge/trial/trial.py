@@ -73,7 +73,7 @@ class Trial:
     @property
     def strangers(self) -> list[str]:
         """The names in the folder that were never taught."""
-        names = set()
+        names: set[str] = set()
         for case in self.cases:
             if isinstance(case, Boxed):
                 names.update(truth.label for truth in case.strangers)

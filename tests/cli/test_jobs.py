@@ -6,7 +6,9 @@ import shutil
 import pytest
 from PIL import Image
 
+from edge import Recogniser
 from edge.draw.film import Film
+from edge.results import Prediction
 from edge.sources import open_files, read_picture
 
 LAYOUT = """
@@ -74,3 +76,14 @@ def test_the_memory_is_scored_and_left_alone(run, memory, taught, shots, tmp_pat
     assert [figures[key] for key in ("top1", "right", "wrong", "silent")] == [50, 50, 50, 0]
     assert "mug: taken for bottle" in (tmp_path / "r.html").read_text("utf-8")
     assert memory.read_bytes() == taught
+
+
+def test_a_zone_of_a_large_picture_is_judged_on_all_its_pixels(run, memory, layout, monkeypatch):
+    shapes = []
+    monkeypatch.setattr(Recogniser, "predict", lambda *_: Prediction())
+    monkeypatch.setattr(
+        Recogniser, "judge", lambda _, crop, __: shapes.append(crop.shape) or Prediction()
+    )
+    Image.new("RGB", (2000, 1300)).save(large := layout.with_name("large.jpg"))
+    assert run("predict", large, "--layout", layout).exit_code == 0
+    assert shapes == [(480, 640, 3)]
