@@ -11,10 +11,12 @@ def areas(boxes: ArrayLike) -> np.ndarray:
 
 def _shared(ones: ArrayLike, others: ArrayLike) -> np.ndarray:
     first, second = np.reshape(ones, (-1, 1, 4)), np.reshape(others, (1, -1, 4))
-    sides = np.minimum(first[..., 2:], second[..., 2:]) - np.maximum(
-        first[..., :2], second[..., :2]
+    across, down = (
+        np.minimum(first[..., 2 + n], second[..., 2 + n])
+        - np.maximum(first[..., n], second[..., n])
+        for n in (0, 1)
     )
-    return sides.clip(0).prod(axis=2)
+    return across.clip(0) * down.clip(0)
 
 
 def iou(ones: ArrayLike, others: ArrayLike) -> np.ndarray:

@@ -23,7 +23,8 @@ class Traits(NamedTuple):
     agreement: float = 0.0
     """The cosine between the cut-out and the whole picture, which is high in a close-up."""
     outstanding: float = 0.0
-    """The certainty of the picture's most prominent region, which is low in a heap."""
+    """For a subject, the certainty of the most prominent region, which is low in a heap. For an
+    outline, how unlike its surroundings it is, which is low for a part of something."""
     lesser: float = 0.0
     """1 if another region is more prominent."""
     people: float = 0.0

@@ -1,7 +1,7 @@
 """One picture through the pipeline: find, embed, score. It keeps nothing between pictures."""
 
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,9 +19,12 @@ from edge.score.suppression import covered, suppress
 KNOWN = 0.5
 """The score from which a candidate is more likely right than not."""
 PATIENCE = 5
-"""The search ends after this many outlines in a row, in order of promise, prove to be nothing."""
+"""The search ends after this many outlines in a row, in order of promise, add nothing."""
 HOPELESS = 0.2
 """The score below which an outline counts as nothing."""
+WHOLENESS, AGAIN = 0.2, 0.08
+"""An outline's promise is its cosine to a class, plus the first times the logarithm of its score,
+less the second for each earlier outline in the same place."""
 SAME_PLACE = 0.6
 
 
@@ -94,9 +97,10 @@ class Detector:
             else:
                 read = self.embedder.outlined(picture, [region], [context])
             (candidate,) = classifier.score(read)
+            again = any(covered(region.box, each.box, False) for each in found if each.top >= KNOWN)
             found.append(candidate)
             sure += [candidate] * (candidate.top > 0.9)
-            misses = 0 if candidate.top >= HOPELESS else misses + 1
+            misses = 0 if candidate.top >= HOPELESS and not again else misses + 1
             if misses == PATIENCE:
                 break
         return suppress(found)
@@ -108,9 +112,13 @@ class Detector:
         return self.embedder.outlined(picture, outlines.regions, list(outlines.contexts))
 
 
-def by_promise(outlines: Outlines, classifier: Classifier) -> list[int]:
+def by_promise(outlines: Outlines, classifier: Classifier) -> Iterator[int]:
     """Order the outlines by how like something taught their tokens are, and how whole they seem."""
-    promise = 0.1 * np.log([region.certainty for region in outlines.regions])
+    boxes = np.array([region.box for region in outlines.regions])
+    promise = WHOLENESS * np.log([region.certainty for region in outlines.regions])
     if classifier.seeds is not None and len(promise):
         promise += (outlines.contexts @ classifier.seeds.T).max(axis=1)
-    return np.argsort(-promise, kind="stable").tolist()
+    for _ in promise:
+        yield (number := int(promise.argmax()))
+        promise -= AGAIN * (nested(boxes[number], boxes)[0] > SAME_PLACE)
+        promise[number] = -np.inf

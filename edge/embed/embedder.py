@@ -103,7 +103,7 @@ class Embedder:
         cut = [region.cut_out(picture, self.networks[0].size) for region in regions]
         outputs = _run(self.networks[0], [cutout for cutout, _ in cut])
         return [
-            Candidate(region, _views(each, *pair) | {CONTEXT: context}, Traits(1, region.certainty))
+            Candidate(region, _views(each, *pair) | {CONTEXT: context}, _traits(region))
             for region, context, each, pair in zip(regions, contexts, outputs, cut, strict=True)
         ]
 
@@ -115,6 +115,10 @@ def _run(network: Network, squares: list[np.ndarray]) -> list[_Outputs]:
     named = dict(zip(network.outputs, network.run(np.stack(squares)), strict=True))
     patches = named.get("patches", [None] * len(squares))
     return list(map(_Outputs, named["embedding"], patches, strict=True))
+
+
+def _traits(outline: Region) -> Traits:
+    return Traits(1, outline.certainty, outstanding=min(2 * outline.prominence, 1))
 
 
 def _views(outputs: _Outputs, cutout: np.ndarray, mask: np.ndarray) -> dict[str, np.ndarray]:

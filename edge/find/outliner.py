@@ -19,13 +19,18 @@ from edge.find.regions import Region
 from edge.learner.arrays import centred_unit
 from edge.results import Box
 
-GRID = 28
+GRID = 24
 """Tokens along a side. The head's graph is written for this many."""
 NETWORK, HEAD = f"dinov2-s@{14 * GRID}", "outliner.onnx"
 MOST_OUTLINES = 300
 """In one pass, and so the limit on objects in a frame."""
-FAINTEST, DISTINCT = 0.08, 0.6
-"""The least score of an outline, and the IoU above which two are one."""
+MOST_CELLS = 2000
+FAINTEST, DISTINCT, VOTING = 0.08, 0.6, 0.55
+"""The least score of an outline, the IoU above which two are one, and above which a cell votes."""
+SOLID = 3.0
+"""A mask's logits are raised until the greatest is this, so that none is empty."""
+RING = 0.25, 1.5
+"""An object's surroundings lie between these distances from its box, in tokens."""
 MASK_SIDE, MASK_MARGIN = 24, 1.2
 """A mask has this many cells to a side, and covers this many times its box."""
 TINY = 0.04
@@ -63,23 +68,30 @@ class _Pass:
     def outline(self, cells: np.ndarray, boxes: np.ndarray) -> Outlines:
         """Return the masks that these cells give over these boxes."""
         origin, size = np.array(self.window[:2]), np.subtract(self.window[2:], self.window[:2])
-        regions, covers = [], np.zeros((len(cells), GRID * GRID), np.float32)
-        for cover, cell, box in zip(covers, cells, boxes, strict=True):
-            centre, half = (box[:2] + box[2:]) / 2, (box[2:] - box[:2]) / 2
-            places = (centre - origin + _LINE[:, None] * half) / size
-            (across, down), count = _taps(places.T, len(self.bases)), self.bases.shape[2]
-            rows, columns = (np.flatnonzero(taps.any(axis=0)) for taps in (down, across))
-            near = self.bases[rows[:, None], columns] @ self.weights[cell, :count]
-            logits = down[:, rows] @ near @ across[:, columns].T
-            logits += _SHAPES @ self.weights[cell, count:]
-            mask = 1 / (1 + np.exp(min(logits.max() - 3, 0) - logits.clip(-30)))  # never empty
-            across, down = _taps(places.T, GRID)
-            cover[:] = (down.T @ mask @ across).ravel()
-            window = np.hstack([centre - MASK_MARGIN * half, centre + MASK_MARGIN * half]).tolist()
-            x0, y0, x1, y1 = np.rint(box).astype(int).tolist()
-            whole = x0, y0, max(x1, x0 + 1), max(y1, y0 + 1)
-            regions.append(Region(whole, mask, tuple(window), float(self.scores[cell])))
-        return Outlines(regions, centred_unit(covers @ self.tokens))
+        centres, halves = (boxes[:, :2] + boxes[:, 2:]) / 2, (boxes[:, 2:] - boxes[:, :2]) / 2
+        places = ((centres - origin)[..., None] + halves[..., None] * _LINE) / size[:, None]
+        side, _, count = self.bases.shape
+        across, down = _taps(places, side).swapaxes(0, 1)
+        maps = self.weights[cells, :count] @ self.bases.reshape(-1, count).T
+        logits = down @ maps.reshape(-1, side, side) @ across.mT
+        logits += np.moveaxis(_SHAPES @ self.weights[cells, count:].T, 2, 0)
+        lifts = (SOLID - logits.max(axis=(1, 2), keepdims=True)).clip(0)
+        masks = 1 / (1 + np.exp(-(logits + lifts).clip(-30, 30)))
+        across, down = _taps(places, GRID).swapaxes(0, 1)
+        contexts = self._pooled(down.mT @ masks @ across)
+
+        corners = (boxes.reshape(-1, 2, 2) - origin) * GRID / size
+        rings = _cover(corners, RING[1]) - _cover(corners, RING[0])
+        standing_out = 1 - (self._pooled(rings) * contexts).sum(axis=1)
+        windows = np.hstack([centres - MASK_MARGIN * halves, centres + MASK_MARGIN * halves])
+        whole = np.rint(boxes).astype(int)
+        whole[:, 2:] = np.maximum(whole[:, 2:], whole[:, :2] + 1)
+        columns = map(tuple, whole.tolist()), masks, map(tuple, windows.tolist())
+        marks = self.scores[cells].tolist(), standing_out.tolist()
+        return Outlines(list(map(Region, *columns, *marks, strict=True)), contexts)
+
+    def _pooled(self, weights: np.ndarray) -> np.ndarray:
+        return centred_unit(weights.reshape(-1, GRID * GRID).astype(np.float32) @ self.tokens)
 
 
 class Outliner:
@@ -93,8 +105,14 @@ class Outliner:
         found = []
         for answer in self._passes(picture, tiled):
             cells = np.flatnonzero((answer.scores > FAINTEST) & _uncut(answer, picture))
-            cells = cells[_distinct(answer.boxes[cells], answer.scores[cells])]
-            found.append(answer.outline(cells, answer.boxes[cells]))
+            boxes, scores = answer.boxes[cells], answer.scores[cells]
+            kept = _distinct(boxes, scores)
+            fits = iou(boxes[kept], boxes)
+            votes = (fits > VOTING) * fits**2 * scores  # Cells on one object pool their boxes.
+            voted = votes @ boxes / votes.sum(axis=1, keepdims=True).clip(1e-9)
+            found.append(answer.outline(cells[kept], voted))
+        if not tiled:
+            return found[0]
         regions = [region for each in found for region in each.regions]
         kept = _distinct([r.box for r in regions], [r.certainty for r in regions])
         return Outlines([regions[n] for n in kept], np.vstack([o.contexts for o in found])[kept])
@@ -131,8 +149,19 @@ class Outliner:
 
 def _taps(places: np.ndarray, cells: int) -> np.ndarray:
     """Return the weights [..., cells] that interpolate a row of cells at places from 0 to 1."""
-    at = (places * cells - 0.5).clip(0, cells - 1).astype(np.float32)
-    return (1 - np.abs(at[..., None] - np.arange(cells, dtype=np.float32))).clip(0)
+    at = (places[..., None] * cells - 0.5).clip(0, cells - 1.001)
+    taps, before = np.zeros((*places.shape, cells), np.float32), at.astype(int)
+    np.put_along_axis(taps, before, 1 - at % 1, axis=-1)
+    np.put_along_axis(taps, before + 1, at % 1, axis=-1)
+    return taps
+
+
+def _cover(corners: np.ndarray, margin: float) -> np.ndarray:
+    """Return the share [n, g, g] of each token that boxes [n, 2, 2] cover, with a margin."""
+    edges = np.arange(GRID)
+    starts, ends = corners[:, 0, :, None] - margin, corners[:, 1, :, None] + margin
+    shares = (np.minimum(edges + 1, ends) - np.maximum(edges, starts)).clip(0)
+    return shares[:, 1, :, None] * shares[:, 0, None, :]
 
 
 def _uncut(answer: _Pass, picture: np.ndarray) -> np.ndarray:
@@ -144,5 +173,5 @@ def _uncut(answer: _Pass, picture: np.ndarray) -> np.ndarray:
 def _distinct(boxes: np.ndarray | list[Box], scores: np.ndarray | list[float]) -> np.ndarray:
     corners = np.reshape(boxes, (-1, 4)).astype(float)
     sized = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
-    kept = cv2.dnn.NMSBoxes(sized.tolist(), list(map(float, scores)), 0, DISTINCT)
+    kept = cv2.dnn.NMSBoxes(sized, np.asarray(scores, np.float32), 0, DISTINCT, top_k=MOST_CELLS)
     return np.array(kept, int)[:MOST_OUTLINES]

@@ -24,7 +24,7 @@ class Region:
     certainty: float = 1.0
     """The chance that it is an object."""
     prominence: float = 0.0
-    """Grows with its size, and when a hand holds it."""
+    """A subject's grows with size and in a hand; an outline's, with unlike surroundings."""
     person: bool = False
 
     @property

@@ -1,5 +1,6 @@
 """Reads a set of scenes, or a trial, into the features that the rule is fitted on."""
 
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -52,7 +53,7 @@ def _outlined(
     detector: Detector, known: Classifier, picture: np.ndarray, count: int
 ) -> list[Candidate]:
     outlines = detector.outliner().search(picture, tiled=known.smallest < TINY)
-    order = by_promise(outlines, known)[:count]
+    order = list(islice(by_promise(outlines, known), count))
     regions = [outlines.regions[number] for number in order]
     return detector.embedder.outlined(picture, regions, list(outlines.contexts[order]))
 
