@@ -33,9 +33,15 @@ def extent(boxes: Tensor) -> Tensor:
     return boxes.part(2) - boxes.part(0, 2)
 
 
-def shared_area(boxes: Tensor, box: Tensor) -> Tensor:
-    ends, starts = box.graph.least(boxes, box).part(2), box.graph.most(boxes, box).part(0, 2)
-    return (ends - starts).clip(0).to("ReduceProd", [-1], keepdims=0)
+def overlaps(ones: Tensor, others: Tensor) -> tuple[Tensor, Tensor]:
+    """Return `iou` and `nested` of `edge.boxes`, for boxes that broadcast."""
+    graph = ones.graph
+    both = graph.least(ones.part(2), others.part(2)) - graph.most(ones, others).part(0, 2)
+    shared, one, other = (
+        each.clip(0).to("ReduceProd", [-1], keepdims=0)
+        for each in (both, extent(ones), extent(others))
+    )
+    return shared / (one + other - shared).clip(1e-9), shared / graph.least(one, other).clip(1e-9)
 
 
 def sides(picture: Tensor) -> Tensor:

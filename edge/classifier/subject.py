@@ -7,7 +7,7 @@ import numpy as np
 from edge.candidate import Traits
 from edge.classifier.blobs import find_regions
 from edge.classifier.networks import Network, Outputs, run_head
-from edge.classifier.pictures import Regions, as_pixels, crop, cut_out, fit, shared_area, sides
+from edge.classifier.pictures import Regions, as_pixels, crop, cut_out, fit, overlaps, sides
 from edge.classifier.scores import class_scores
 from edge.classifier.tensors import Tensor
 from edge.classifier.views import joined, object_views, pose
@@ -94,7 +94,7 @@ def _closer(picture: Tensor, region: Regions, trunk: Network) -> Regions:
         window = graph.join(start, graph.least(start + side, size))
         found = _survey(crop(picture, window), window, trunk).regions
         as_sure = found.certainty > (region.certainty - finder.AS_SURE).clip(0)
-        fits = (as_sure & (shared_area(found.box, region.box) > 0) & (found.person < 1)).cast()
+        fits = (as_sure & (overlaps(found.box, region.box)[0] > 0) & (found.person < 1)).cast()
         faded = graph.where(region.certainty > finder.GLIMPSE, region.certainty, 0)
         pairs = zip(found.at(fits.argmax()), region._replace(certainty=faded), strict=True)
         return [graph.where(fits.max() > 0, new, old) for new, old in pairs]
