@@ -119,12 +119,13 @@ class Station:
     def _step(self, watching: Watching, frame: Frame | None, last: Frame | None) -> None:
         if (lost := self.camera.lost) != self._lost:
             self._lost = lost
-            watching.start_afresh()
-            self.places.restart()
+            self._start_afresh(watching)
             events = self.presence.leave("camera_lost")
             self._tell([*events, {"event": "camera_lost" if lost else "camera_back"}])
         if lesson := self.desk.running:
             self._teach(lesson, frame, last)
+            if lesson.ended.is_set():  # Nothing was followed meanwhile, so every track is stale.
+                self._start_afresh(watching)
         elif lost:
             self._seen = Seen(last)
         elif frame:
@@ -136,6 +137,10 @@ class Station:
             self.tally.frame(self._beat, self._seen.prediction.carried)
         for name in self.tally.appearances.keys() - self._memory.known.classes.keys():
             del self.tally.appearances[name]
+
+    def _start_afresh(self, watching: Watching) -> None:
+        watching.start_afresh()
+        self.places.restart()
 
     def _tell(self, events: list[Event]) -> None:
         self.tally.appearances.update(e["name"] for e in events if e["event"] == "appeared")

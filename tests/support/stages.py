@@ -15,13 +15,13 @@ STARTS = {"mug": 1, "bottle": 13, "vase": 37, "all": 49}
 
 
 class Stage:
-    """`showing` is an object, "all", None or "unplugged". It moves only while `moves()`.
+    """`showing` is an object, "all", None or "unplugged". It moves when `progress()` changes.
 
-    A still view costs recognition little, which leaves the cores to the browser.
+    A slow machine thus sees what a quick one does, and a still view spares the cores.
     """
 
     def __init__(self):
-        self.showing, self.moves = "mug", lambda: False
+        self.showing, self.progress = "mug", lambda: None
         self.scene = Scene()
         self._played = threading.Event()
 
@@ -38,9 +38,10 @@ class Stage:
 
     def _play(self, stop):
         steps, step = itertools.cycle([*range(40), *range(40, 0, -1)]), 0
-        at = functools.lru_cache(1)(self.scene.at)
+        at, before = functools.lru_cache(1)(self.scene.at), None
         while (showing := self.showing) != "unplugged":
-            step = next(steps) if self.moves() else step
+            if (now := self.progress()) and now != before:
+                step, before = next(steps), now
             yield Frame(at(STARTS[showing] + step / 5 if showing else 11), (640, 480))
             self._played.set()
             stop.wait(0.05)

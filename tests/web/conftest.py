@@ -17,7 +17,12 @@ def running(tmp_path_factory):
     stage, memory = Stage(), tmp_path_factory.mktemp("live") / "memory.edge"
     with stage.camera() as camera, Live(Recogniser(memory), {"the stage": camera}) as live:
         desk = live.station().desk
-        stage.moves = lambda: desk.running or desk.describe()["pointed"]
+
+        def progress():
+            lesson, pointed = desk.running, desk._pointed
+            return (lesson and lesson.progress.frames) or (pointed and pointed._seen)
+
+        stage.progress = progress
         yield live, stage, memory
 
 

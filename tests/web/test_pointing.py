@@ -23,6 +23,7 @@ def holds(box, point):
 
 
 def test_a_tapped_object_is_taught_listed_and_denied(page, expect, crowd, live, until):
+    page.route("**/finish", lambda route: route.continue_(post_data='{"frames": 4}'))
     page.mouse.click(**on_picture(page, BALL))
     expect(page.locator("#name")).to_be_focused()
     expect(page.locator("#pointed")).to_be_visible()
@@ -44,7 +45,7 @@ def test_the_lesson_takes_the_object_where_it_has_moved_to(client, live, until):
 
     def moved():
         box = live.state()["pointed"]["box"]
-        return box and abs(box[0] - pointed["box"][0]) > 100
+        return box and abs(box[0] - pointed["box"][0]) > 60
 
     until(moved)
     body = {"name": "mug", "frames": 5, "wait": True, "pointed": pointed["id"]}
@@ -87,7 +88,7 @@ def test_a_tap_means_the_smallest_named_box_in_the_pixels_of_the_original(live, 
     frame = Frame(stage.scene.at(11), (1280, 960))
     tapped = pointing.tapped(live.recogniser, shown, frame, [150, 150]).describe()
     assert (tapped["label"], tapped["box"]) == ("bolt", (100, 100, 180, 180))
-    for box, label in [([30, 30, 790, 790], "tray"), ([0, 0, 1280, 950], None)]:
+    for box, label in [([30, 30, 790, 790], "tray"), ([0, 0, 1280, 960], None)]:
         assert pointing.dragged(live.recogniser, shown, frame, box).label == label
 
 
