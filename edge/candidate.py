@@ -13,6 +13,10 @@ type Ranking = tuple[tuple[str, float], ...]
 """Up to five classes, each with the chance that it is right, best first."""
 
 
+KNOWN = 0.5
+"""The score from which a candidate is more likely right than not."""
+
+
 class Traits(NamedTuple):
     """What the scoring rule knows of a candidate besides its features. All run from 0 to 1."""
 

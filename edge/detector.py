@@ -8,7 +8,7 @@ import numpy as np
 
 from edge.blas import one_thread
 from edge.boxes import iou, nested
-from edge.candidate import Candidate
+from edge.candidate import KNOWN, Candidate
 from edge.embed import Embedder
 from edge.find import Finder, Outliner, Outlines
 from edge.find.outliner import TINY
@@ -16,9 +16,7 @@ from edge.results import Box
 from edge.score import Classifier
 from edge.score.suppression import covered, suppress
 
-KNOWN = 0.5
-"""The score from which a candidate is more likely right than not."""
-PATIENCE = 5
+PATIENCE = 6
 """The search ends after this many outlines in a row, in order of promise, add nothing."""
 HOPELESS = 0.2
 """The score below which an outline counts as nothing."""

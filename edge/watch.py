@@ -10,8 +10,8 @@ import numpy as np
 
 from edge.answer import OVERLAPPING, Claim, answer, threshold
 from edge.boxes import iou, nested
-from edge.candidate import Candidate
-from edge.detector import KNOWN, Detector
+from edge.candidate import KNOWN, Candidate
+from edge.detector import Detector
 from edge.results import Prediction
 from edge.score import Classifier
 from edge.sources import Picture, as_picture

@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edge.candidate import Traits
+from edge.candidate import KNOWN, Traits
 from edge.classifier.blobs import find_regions
 from edge.classifier.networks import Network, Outputs, run_head
 from edge.classifier.pictures import Regions, as_pixels, crop, cut_out, fit, overlaps, sides
 from edge.classifier.scores import class_scores
 from edge.classifier.tensors import Tensor
 from edge.classifier.views import joined, object_views, pose
-from edge.detector import KNOWN
 from edge.find import finder
 from edge.score import Knowledge
 from edge.views import COLOUR, OBJECT, POSE, SCENE

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from edge.candidate import Candidate
-from edge.detector import KNOWN, Detector
+from edge.candidate import KNOWN, Candidate
+from edge.detector import Detector
 from edge.errors import EdgeError
 from edge.memory.history import stamp_after
 from edge.memory.looks import CLIP, NOT, Look, bounded, check_corrections

@@ -14,6 +14,8 @@ from edge.teaching.digest import Digest, Sample
 from edge.views import CONTEXT, OBJECT, SCENE
 
 QUERIES = 160
+UNTAUGHT, NOTHING = 0.35, 0.9
+"""For each query of a taught class: how many show another class, and how many none of the set."""
 
 
 class Query(NamedTuple):
@@ -150,7 +152,11 @@ def _lesson(samples: list[Sample], shots: int, rng: np.random.Generator) -> list
 def _some(queries: list[Query], names: list[str], rng: np.random.Generator) -> list[Query]:
     """Draw so that what was taught keeps its share of the queries, however few classes are."""
     known = [query for query in queries if query.truth in names]
-    others = [query for query in queries if query.truth not in names]
     known = [known[n] for n in rng.permutation(len(known))[:QUERIES]]
-    share = 2.0 if queries[0].candidates[0].traits.outlined else 0.5
-    return known + [others[n] for n in rng.permutation(len(others))[: int(share * len(known)) + 8]]
+    count = len(known)
+    untaught = [query for query in queries if query.truth not in (None, *names)]
+    nothing = [query for query in queries if query.truth is None]
+    for others, share in ((untaught, UNTAUGHT), (nothing, NOTHING)):
+        picks = rng.choice(len(others), int(share * count) + 3) if others else []
+        known += [others[n] for n in picks]
+    return known

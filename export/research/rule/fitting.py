@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from edge_export.research.rule.episodes import Episode
-from edge_export.research.rule.network import Rule
+from edge_export.research.rule.network import Rule, Weigher
 from edge_export.research.small_graphs import write
 from torch import Tensor
 
@@ -22,21 +22,30 @@ def joined(episodes: list[Episode]) -> Episode:
     return Episode(Evidence(*arrays), *map(np.concatenate, (members, *rest)))
 
 
-def chances(rule: Rule, episode: Episode, queries: np.ndarray) -> tuple[Tensor, Tensor]:
+def chances(rule: Rule | Weigher, episode: Episode, queries: np.ndarray) -> tuple[Tensor, Tensor]:
     """Return the rule's chances, and which are right: [queries, candidates, k] each."""
     rows, back = np.unique(episode.members[queries], return_inverse=True)
     scores = rule(*(torch.from_numpy(array[rows]) for array in episode.evidence))
     return scores[back], torch.from_numpy(episode.right[rows][back])
 
 
-def fit(sets: list[tuple[Episode, float]], steps: int = STEPS) -> Rule:
+def fit(sets: list[tuple[list[Episode], float]], steps: int = STEPS) -> Rule:
     """Each set has the say that is given with it, whatever its size."""
     torch.manual_seed(0)
-    rng, rule = np.random.default_rng(0), Rule()
-    data = joined(
-        [each._replace(weights=say * each.weights / each.weights.sum()) for each, say in sets]
-    )
-    draws = rng.choice(len(data.known), (steps, BATCH), p=data.weights / data.weights.sum())
+    rule = Rule()
+    for outlined, weigher in enumerate((rule.subjects, rule.outlines)):
+        parts = []
+        for episodes, say in sets:
+            if own := [each for each in episodes if each.evidence.traits[0, 0] == outlined]:
+                part = joined(own)
+                parts.append(part._replace(weights=part.weights * say / part.weights.sum()))
+        _fit_one(weigher, joined(parts), steps)
+    return rule.eval()
+
+
+def _fit_one(rule: Weigher, data: Episode, steps: int) -> None:
+    shares = data.weights / data.weights.sum()
+    draws = np.random.default_rng(0).choice(len(shares), (steps, BATCH), p=shares)
     optimiser = torch.optim.AdamW(rule.parameters(), weight_decay=0.15)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, 0.012, total_steps=steps, pct_start=0.1
@@ -54,7 +63,6 @@ def fit(sets: list[tuple[Episode, float]], steps: int = STEPS) -> Rule:
         torch.nn.utils.clip_grad_norm_(rule.parameters(), 1.0)
         optimiser.step()
         schedule.step()
-    return rule.eval()
 
 
 def save(rule: Rule, example: Evidence, out: Path) -> None:

@@ -19,7 +19,7 @@ def _mlp(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, HIDDEN), nn.Tanh(), nn.Linear(HIDDEN, outputs))
 
 
-class Rule(nn.Module):
+class Weigher(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.alone = _mlp(LOOK_TRAITS + TRAITS + VIEWS, 2 * VIEWS + 1)
@@ -55,3 +55,17 @@ class Rule(nn.Module):
         margins = (functional.softplus(knowing - 1) * 2 * (leads / 2).tanh()).sum(-1)
         known = alone + (nearest * (margins + 4 * shift[..., 0])).sum(-1)
         return winning * known.clamp(min=ABSENT).neg().exp().add(1).reciprocal() * real
+
+
+class Rule(nn.Module):
+    """Subjects and outlines are weighed apart, since most outlines are parts or clutter."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.subjects, self.outlines = Weigher(), Weigher()
+
+    def forward(
+        self, cosines: Tensor, present: Tensor, twins: Tensor, looks: Tensor, traits: Tensor
+    ) -> Tensor:
+        evidence = cosines, present, twins, looks, traits
+        return torch.where(traits[:, :1] > 0.5, self.outlines(*evidence), self.subjects(*evidence))
