@@ -41,7 +41,10 @@ def test_a_tapped_object_is_taught_listed_and_denied(page, expect, crowd, live, 
 
 
 def test_the_lesson_takes_the_object_where_it_has_moved_to(client, live, until):
-    pointed = client.post("/api/pointed", json={"box": until(lambda: live.state()["box"])}).json()
+    newest = live.station().camera.newer_than(None)
+    until(lambda: (live.state()["frame"] or 0) >= newest.index)
+    box = live.recogniser.predict(newest.rgb).box
+    pointed = client.post("/api/pointed", json={"box": box}).json()
 
     def moved():
         box = live.state()["pointed"]["box"]
