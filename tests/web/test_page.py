@@ -131,10 +131,11 @@ def test_another_site_cannot_show_the_video(page, serve):
         assert not other.evaluate(loads, neighbour.link)
 
 
-def test_a_correction_is_typed_and_the_health_panel_names_what_to_do(page, teach):
+def test_a_correction_is_typed_and_the_health_panel_names_what_to_do(page, live):
     name = "<i>red</i>"
-    teach(name)
-    teach("twin")
+    picture = live.station().camera.newer_than(None).rgb
+    for twin in (name, "twin"):
+        live.recogniser.teach(twin, picture)
     page.get_by_role("button", name="Health").click()
     expect(page.locator("#findings")).to_contain_text(f'Easily confused: "{name}" and "twin"')
     expect(page.locator("#map")).not_to_have_js_property("naturalWidth", 0)
