@@ -10,7 +10,7 @@ from edge.blas import one_thread
 from edge.boxes import iou, nested
 from edge.candidate import KNOWN, Candidate
 from edge.embed import Embedder
-from edge.find import Finder, Outliner, Outlines
+from edge.find import Finder, Outliner, Outlines, Region
 from edge.find.outliner import TINY
 from edge.results import Box
 from edge.score import Classifier
@@ -23,6 +23,10 @@ HOPELESS = 0.2
 WHOLENESS, AGAIN = 0.2, 0.08
 """An outline's promise is its cosine to a class, plus the first times the logarithm of its score,
 less the second for each earlier outline in the same place."""
+LEAST_PROMISE = 0.2
+"""Below this lay under 2% of the objects that were named, in every set that was tried."""
+SURE, PART = 0.9, 0.7
+"""Inside an object with the first score, outlines under this share of its certainty are parts."""
 SAME_PLACE = 0.6
 
 
@@ -82,11 +86,11 @@ class Detector:
         boxes = [region.box for region in outlines.regions]
         overlaps = iou(boxes, [each.box for each in unchanged])
         found: list[Candidate] = []
-        sure: list[Candidate] = []
+        sure: list[Region] = []
         misses = 0
         for number in by_promise(outlines, classifier):
             region, context = outlines.regions[number], outlines.contexts[number]
-            if any(covered(region.box, each.box, certainly=True) for each in sure):
+            if any(_adds_nothing(region, each) for each in sure):
                 continue
             if overlaps[number].max(initial=0) > SAME_PLACE:
                 earlier = unchanged[overlaps[number].argmax()]
@@ -97,11 +101,20 @@ class Detector:
             (candidate,) = classifier.score(read)
             again = any(covered(region.box, each.box, False) for each in found if each.top >= KNOWN)
             found.append(candidate)
-            sure += [candidate] * (candidate.top > 0.9)
+            sure += [region] * (candidate.top > SURE)
             misses = 0 if candidate.top >= HOPELESS and not again else misses + 1
             if misses == PATIENCE:
                 break
         return suppress(found)
+
+    def everything(
+        self, picture: np.ndarray, classifier: Classifier
+    ) -> tuple[Candidate, list[Candidate]]:
+        """Return a picture's subject, and its objects."""
+        subject = self.subject(picture, classifier)
+        # Lessons that were shown know the subject by more views than an outline has.
+        trusted = subject.box and (subject.top > SURE or not classifier.boxed)
+        return subject, self.objects(picture, classifier, [subject] if trusted else [])
 
     @one_thread()
     def boxed(self, picture: np.ndarray, boxes: np.ndarray, snap: bool = False) -> list[Candidate]:
@@ -110,13 +123,19 @@ class Detector:
         return self.embedder.outlined(picture, outlines.regions, list(outlines.contexts))
 
 
+def _adds_nothing(region: Region, sure: Region) -> bool:
+    """Say whether an outline is on an object that is already named, or is a doubtful part of it."""
+    part = nested(region.box, sure.box) > 0.8 and region.certainty < PART * sure.certainty
+    return bool(part) or covered(region.box, sure.box)
+
+
 def by_promise(outlines: Outlines, classifier: Classifier) -> Iterator[int]:
     """Order the outlines by how like something taught their tokens are, and how whole they seem."""
     boxes = np.array([region.box for region in outlines.regions])
     promise = WHOLENESS * np.log([region.certainty for region in outlines.regions])
     if classifier.seeds is not None and len(promise):
         promise += (outlines.contexts @ classifier.seeds.T).max(axis=1)
-    for _ in promise:
+    while promise.max(initial=-np.inf) > (-np.inf if classifier.seeds is None else LEAST_PROMISE):
         yield (number := int(promise.argmax()))
         promise -= AGAIN * (nested(boxes[number], boxes)[0] > SAME_PLACE)
         promise[number] = -np.inf

@@ -257,9 +257,8 @@ class Recogniser:
         return name
 
     def _predict(self, detector: Detector, picture: np.ndarray) -> Prediction:
-        classifier, caution = self.classifier, self.caution
-        subject = detector.subject(picture, classifier)
-        others = [Claim.of(each, caution) for each in detector.objects(picture, classifier)]
+        (subject, objects), caution = detector.everything(picture, self.classifier), self.caution
+        others = [Claim.of(each, caution) for each in objects]
         return answer(picture, Claim.of(subject, caution), others)
 
     def _give(

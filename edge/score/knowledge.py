@@ -118,6 +118,8 @@ class Knowledge:
         self.findable = np.array([f.findable and not f.denial for f in facts], bool)
         self.smallest = min((each.size for each in facts if not each.denial), default=1.0)
         """The least length of a taught object, as a share of its picture's."""
+        self.boxed = bool((self.cosines.columns[CONTEXT][self.lessons] >= 0).any())
+        """Whether any lesson was given by boxes."""
         self.seeds = self._seeds() if self.findable.any() else None
         """[s, d] of unit length, to hold against the outliner's tokens. None if none can be."""
 

@@ -30,4 +30,5 @@ def suppress(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 def _merit(candidate: Candidate) -> tuple[bool, float]:
     """A part can score as well as the whole, but the outliner is surer of the whole."""
-    return candidate.top >= KNOWN, candidate.top * candidate.traits.certainty**0.5
+    certainty = candidate.region.certainty if candidate.region else 0.0
+    return candidate.top >= KNOWN, candidate.top * certainty**0.5
