@@ -13,6 +13,8 @@ NEARER = 0.7
 """A correction rules at this share of the nearest lesson's distance. Lookalikes lie beyond it."""
 TIE = 2.5
 """Corrections whose distances from a candidate are within this factor are about the same view."""
+DENIED = 0.9
+"""The cosine from which a "not this" holds even against a lesson that lies nearer."""
 RULED = 0.95
 """The least score of a class whose correction rules."""
 
@@ -45,7 +47,7 @@ def denied(known: Knowledge, near: np.ndarray) -> set[int]:
     """Return the classes with a "not this" that is nearer than all that they were taught."""
     if not len(known.denials):
         return set()
-    taught = near.copy()
+    taught = np.where(known.lessons, near.clip(max=DENIED), near)
     taught[known.denials] = -1
     owners, own = known.owners[known.denials], near[known.denials]
     return set(owners[own >= np.maximum.reduceat(taught, known.starts)[owners]].tolist())

@@ -9,7 +9,7 @@ from edge.find import Region
 
 SIDE = 400
 """The longer side, in pixels, at which frames are compared."""
-POINTS, WINDOW = 12, (15, 15)
+POINTS = 12
 UNLIKE = 14
 """The mean change in grey levels round a point above which it was not found again."""
 _PLACES = (np.mgrid[:5, :5].reshape(2, -1).T + 0.5) / 5
@@ -20,9 +20,7 @@ def flow(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return where points [n, 2] went, and how much each changed: infinity if it was lost."""
     start = np.ascontiguousarray(points, np.float32)
-    moved, found, change = cv2.calcOpticalFlowPyrLK(
-        before, after, start, start.copy(), winSize=WINDOW
-    )
+    moved, found, change = cv2.calcOpticalFlowPyrLK(before, after, start, start.copy())
     return moved, np.where(found.ravel() > 0, change.ravel(), np.inf)
 
 

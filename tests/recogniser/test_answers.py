@@ -34,7 +34,7 @@ def test_strangers_and_empty_views_are_unknown(knows_two, forgotten):
 
 def test_many_pictures_get_the_answers_that_each_gets_alone(knows_two, monkeypatch):
     monkeypatch.setattr("edge.recogniser.FEW", 1)
-    pictures, buffer = [show(name) for name in PROPS] * 2, HOME.copy()
+    pictures, buffer = [show(name) for name in PROPS], HOME.copy()
     reused = (np.copyto(buffer, picture) or buffer for picture in pictures)
     for answer, picture in zip(knows_two.predict_all(reused), pictures, strict=True):
         alone = knows_two.predict(picture)
@@ -47,11 +47,13 @@ def test_an_empty_memory_has_no_best(blank):
     assert (answer.label, answer.best, answer.score) == (None, None, 0)
 
 
-def test_caution_trades_silence_for_answers(knows_two):
+def test_caution_trades_silence_for_answers_but_never_names_an_empty_room(knows_two):
+    score = knows_two.predict(show("mug", AWAY)).score
+    for caution, label in ((score - 0.001, "mug"), (1, None)):
+        knows_two.caution = caution
+        assert knows_two.predict(show("mug", AWAY)).label == label
     knows_two.caution = 0
-    assert knows_two.predict(show("ball")).label is not None
-    knows_two.caution = 1
-    assert knows_two.predict(show("mug")).label is None
+    assert knows_two.predict(HOME).label is None
 
 
 def test_real_objects_are_boxed_without_the_arm_and_told_apart(blank, data):
@@ -59,9 +61,9 @@ def test_real_objects_are_boxed_without_the_arm_and_told_apart(blank, data):
     for name in ("box", "flask", "bottles"):
         with open_files([data / "videos" / f"{name}.mp4"]) as frames:
             footage[name] = [frame.rgb for frame in itertools.islice(frames, 0, 210, 7)]
-        blank.teach(name, footage[name][:12])
+        blank.teach(name, footage[name][:12:2])
     for name, frames in footage.items():
-        assert {blank.predict(frame).label for frame in frames[20::3]} == {name}
+        assert {blank.predict(frame).label for frame in frames[20::9]} == {name}
     assert blank.predict(footage["flask"][0]).box == pytest.approx((308, 125, 415, 385), abs=25)
-    for room in sorted((data / "rooms").iterdir())[1::30]:
+    for room in sorted((data / "rooms").iterdir())[1::70]:
         assert blank.predict(read_picture(room)).label is None

@@ -88,16 +88,18 @@ def test_a_damaged_class_is_named_and_the_others_answer(knows_two, path, content
     assert (opened.predict(show("mug")).label, opened.notices) == ("mug", [])
 
 
-def test_real_photos_taught_in_format_1_score_as_they_did(blank, path):
-    """The allowance is for int8, which differs a little from one processor to the next."""
+def test_real_photos_taught_in_format_1_are_named_as_they_were(blank, path):
+    """The pinned cosines are checked in test_format1.py. Scores have since been calibrated."""
     shutil.copy(FORMATS / "photos/1.edge", path)
     blank.refresh()
     for pin in json.loads((FORMATS / "photos/pins.json").read_text()):
         photo = np.asarray(Image.open(MODELS / f"sample-{pin['photo']}.jpg").convert("RGB"))
         (top, left), (bottom, right) = np.outer([0.03, 0.97], photo.shape[:2]).astype(int)
-        scores = dict(blank.predict(photo[top:bottom, left:right]).ranking)
-        for name, score in pin["scores"].items():
-            assert scores[name] == pytest.approx(score, abs=0.01 + score * (1 - score))
+        answer = blank.predict(photo[top:bottom, left:right])
+        assert answer.best == pin["label"]
+        if pin["scores"][pin["label"]] > 0.9:
+            assert answer.label == pin["label"]
+            assert answer.score > 0.8
 
 
 def test_merged_devices_answer_as_one_that_was_taught_everything(blank, tmp_path):

@@ -88,6 +88,8 @@ class Head(nn.Module):
         """
         grid = tokens.shape[1]
         tokens = functional.layer_norm(tokens, [384]).flatten(3)
+        if self.training:  # Whole channels, for speed: one draw serves all of a picture's tokens.
+            tokens = tokens * functional.dropout(torch.ones_like(tokens[:, :1, :1]), 0.1)
         x = self.squeeze(tokens).permute(0, 3, 1, 2)
         centres, reaches = cells(grid, tokens.device)
         places = (centres[-grid * grid :] - 0.5) * grid

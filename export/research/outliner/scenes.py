@@ -10,23 +10,30 @@ import cv2
 import numpy as np
 from edge_export.research.outliner.photos import Photo
 
+_ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+_OVAL = 0.5 + 0.45 * np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
+"""Stands for the shape of an object of which only the box is known."""
+
 
 @dataclass
 class Scene:
     picture: np.ndarray
     owners: np.ndarray
     """[side, side]: the number of the object in front at each pixel, from 1."""
+    boxes: list[np.ndarray | None] = field(default_factory=list)
+    """In pixels. None where the box is that of the visible pixels."""
     areas: list[float] = field(default_factory=list)
     """What each would cover if nothing hid it."""
 
-    def add(self, area: float) -> int:
+    def add(self, box: np.ndarray | None, area: float) -> int:
+        self.boxes.append(box)
         self.areas.append(area)
         return len(self.areas)
 
 
 class Composer:
-    def __init__(self, photos: list[Photo], cutouts: list[np.ndarray], seed: int) -> None:
-        self._photos, self._cutouts, self._rng = photos, cutouts, np.random.default_rng(seed)
+    def __init__(self, sources: list[list[Photo]], cutouts: list[np.ndarray], seed: int) -> None:
+        self._sources, self._cutouts, self._rng = sources, cutouts, np.random.default_rng(seed)
 
     def scene(self, side: int) -> Scene:
         rng, style = self._rng, self._rng.random()
@@ -39,8 +46,13 @@ class Composer:
                 self._photo(scene, window)
         else:
             self._photo(scene, (0, 0, side, side))
-        if style < 0.2 or rng.random() < 0.5:
+        if style < 0.2 or rng.random() < 0.6:
             self._paste_many(scene)
+        picture = cv2.GaussianBlur(scene.picture, (0, 0), rng.uniform(0.3, 0.75))
+        grey = picture.mean(axis=2, keepdims=True)
+        picture = (grey + rng.uniform(0.5, 1.3) * (picture - grey)) * rng.uniform(0.6, 1.2)
+        picture += rng.uniform(0, 5) * rng.standard_normal(picture.shape, np.float32)
+        scene.picture = picture.clip(0, 255).astype(np.uint8)
         return scene
 
     def _spread(self, low: float, high: float) -> float:
@@ -56,18 +68,18 @@ class Composer:
             wash = rng.uniform(20, 230) * rng.uniform(0.6, 1.2, 3) + rng.normal(0, 14, (3, 3, 1))
             scene.picture[:] = cv2.resize(wash, (side, side), interpolation=cv2.INTER_CUBIC)
         else:
-            scrap = self._any(self._photos).read()[: rng.integers(8, 50), : rng.integers(8, 50)]
+            scrap = self._any(self._sources[0]).read()[: rng.integers(8, 50), : rng.integers(8, 50)]
             scene.picture[:] = np.pad(scrap, [(0, side), (0, side), (0, 0)], "symmetric")[
                 :side, :side
             ]
 
     def _photo(self, scene: Scene, window: tuple[int, int, int, int]) -> None:
         rng, (x0, y0, x1, y1) = self._rng, window
-        photo, size = self._any(self._photos), np.array([x1 - x0, y1 - y0])
+        photo, size = self._any(self._any(self._sources)), np.array([x1 - x0, y1 - y0])
         zoomed = np.rint(size * rng.uniform(0.95, 1.4, 2).clip(1)).astype(int)
         left, top = corner = rng.integers(0, zoomed - size + 1)
         flip = rng.random() < 0.5
-        picture = cv2.resize(photo.read(), zoomed.tolist())
+        picture = cv2.resize(photo.read(), zoomed.tolist(), interpolation=cv2.INTER_AREA)
         scene.picture[y0:y1, x0:x1] = picture[:, :: 1 - 2 * flip][
             top : top + size[1], left : left + size[0]
         ]
@@ -77,8 +89,14 @@ class Composer:
 
         owners = np.zeros(size[::-1], np.int16)
         for mark in sorted(photo.marks, key=lambda m: -np.prod(m.box[2:] - m.box[:2]))[:50]:
-            polygons = [np.rint(8 * placed(shape) - 4).astype(np.int32) for shape in mark.polygons]
-            number = scene.add(sum(map(cv2.contourArea, polygons)) / 64)
+            shapes = mark.polygons or [mark.box[:2] + _OVAL * (mark.box[2:] - mark.box[:2])]
+            polygons = [np.rint(8 * placed(shape) - 4).astype(np.int32) for shape in shapes]
+            box = (
+                np.sort(placed(mark.box.reshape(2, 2)), axis=0).clip(0, size) + window[:2]
+            ).ravel()
+            number = scene.add(
+                None if mark.polygons else box, sum(map(cv2.contourArea, polygons)) / 64
+            )
             cv2.fillPoly(owners, polygons, [number], shift=3)
         scene.owners[y0:y1, x0:x1] = owners
 
@@ -135,4 +153,4 @@ class Composer:
         shadow = np.roll(cv2.GaussianBlur(alpha, (0, 0), 0.5 + length / 25), int(length / 16), 0)
         behind *= 1 - shade * shadow[..., None]
         behind += alpha[..., None] * (layer[..., :3] * self._rng.uniform(0.75, 1.15) - behind)
-        scene.owners[y0:y1, x0:x1][alpha > 0.5] = scene.add(cutout[..., 3].sum() / 255)
+        scene.owners[y0:y1, x0:x1][alpha > 0.5] = scene.add(None, cutout[..., 3].sum() / 255)

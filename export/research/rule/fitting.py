@@ -11,7 +11,7 @@ from torch import Tensor
 
 from edge.score.classifier import Evidence
 
-STEPS, BATCH = 1500, 512
+STEPS, BATCH = 2000, 512
 
 
 def joined(episodes: list[Episode]) -> Episode:
