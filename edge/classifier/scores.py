@@ -99,7 +99,8 @@ def _corrected(
     counted = np.isin(views, (OBJECT, COLOUR)) | ((views == SCENE) & ~known.lessons[:, None])
     near = 1 - ((1 - cosines) * (present * counted / (1 + (views == COLOUR)))).max(1)
     denial = np.isin(np.arange(len(known.keys)), known.denials)
-    against, taught = (_by_class(known, near + NEVER * out).max(1) for out in (~denial, denial))
+    capped = graph.least(near, np.where(known.lessons, rules.DENIED, 1))
+    against, taught = (_by_class(known, capped + NEVER * out).max(1) for out in (~denial, denial))
     heeded = (against < taught).cast().part(0, count)
     scores *= heeded
     if not len(places := known.corrections):

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from edge.candidate import Traits
+from edge.candidate import KNOWN, Traits
 from edge.classifier.networks import Network, run_head
 from edge.classifier.pictures import (
     Regions,
@@ -19,7 +19,7 @@ from edge.classifier.pictures import (
 from edge.classifier.scores import class_scores
 from edge.classifier.tensors import Tensor
 from edge.classifier.views import object_views
-from edge.detector import AGAIN, HOPELESS, KNOWN, PATIENCE, SAME_PLACE, WHOLENESS
+from edge.detector import AGAIN, HOPELESS, LEAST_PROMISE, PATIENCE, SAME_PLACE, SURE, WHOLENESS
 from edge.find import outliner as rules
 from edge.score import Knowledge
 from edge.score.suppression import INSIDE, ONE_OBJECT
@@ -31,6 +31,7 @@ def surest(picture: Tensor, known: Knowledge, trunk: Network, first: Network) ->
     graph = picture.graph
     regions, contexts, apart = _outlines(picture, trunk, tiled=known.smallest < rules.TINY)
     promise = WHOLENESS * regions.certainty.to("Log")
+    least = -np.inf if known.seeds is None else LEAST_PROMISE
     if known.seeds is not None:
         promise += (contexts @ known.seeds.T).max(1)
 
@@ -44,14 +45,14 @@ def surest(picture: Tensor, known: Knowledge, trunk: Network, first: Network) ->
         top, (iou, nested) = scores.max(), overlaps(regions.box, region.box)
         misses = graph.where((top >= HOPELESS) & (taken[place] < 1), 0, misses + 1)
         taken += (((iou > ONE_OBJECT) | (nested > INSIDE)) & (top >= KNOWN)).cast()
-        done = graph.count(iou.shape[0]).equals(place.cast()) | ((iou > ONE_OBJECT) & (top > 0.9))
+        done = graph.count(iou.shape[0]).equals(place.cast()) | ((iou > ONE_OBJECT) & (top > SURE))
         promise = graph.where(done, -np.inf, promise - AGAIN * (nested > SAME_PLACE).cast())
-        better, going = top > best.max(), (misses < PATIENCE) & (promise.max() > -np.inf)
+        better, going = top > best.max(), (misses < PATIENCE) & (promise.max() > least)
         best, box = graph.where(better, scores, best), graph.where(better, region.box, box)
         return [going, best, box, promise, taken, misses]
 
     start = [np.zeros(len(known.names)), np.zeros(4), promise, 0 * regions.certainty, 0]
-    return graph.loop((regions.certainty > 0).cast().sum(), start, examine)[:2]
+    return graph.loop((promise > least).cast().sum(), start, examine)[:2]
 
 
 def _outlines(picture: Tensor, trunk: Network, tiled: bool) -> tuple[Regions, Tensor, Tensor]:
