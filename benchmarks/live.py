@@ -201,12 +201,13 @@ def several(objects, scratch):
     share = np.mean([len(names.intersection(steady)) / 5 for _, names in states])
     print(f"The five were named {100 * share:.0f}% of the time")
     spells = [(n, list(s)) for n, s in itertools.groupby(states, lambda s: s[0] // VISIT_FRAMES)]
-    delays = [
-        next((frame % VISIT_FRAMES / RATE for frame, names in spell if newcomer in names), np.inf)
-        for number, spell in spells[1:-1]
-        if number % 2
-    ]
-    print(f"The newcomer was named after {', '.join(f'{each:.2f}' for each in sorted(delays))} s")
+    delays = []
+    for (_, away), (number, visit) in itertools.pairwise(spells[:-1]):
+        if number % 2:
+            named = (frame % VISIT_FRAMES / RATE for frame, names in visit if newcomer in names)
+            delay = next((f"{seconds:.2f} s" for seconds in named), "never")
+            delays.append("had not left" if newcomer in away[-1][1] else delay)
+    print(f"The newcomer was named after: {', '.join(delays)}")
 
 
 def main():

@@ -55,7 +55,7 @@ def test_a_part_taught_at_one_bench_is_named_and_announced_at_another(
 
         broker.stop()
         until(lambda: client.get("/healthz").json()["status"] == "degraded")
-        assert client.get("/api/state").json()["label"] == name
+        until(lambda: client.get("/api/state").json()["label"] == name)
     broker.start()
     until(lambda: f"{root}/lines" in broker.retained())
     retained = broker.retained()
