@@ -47,7 +47,7 @@ def draw(
 def colour_of(name: str) -> Colour:
     """Return a class's own colour, the same on every run, and light enough for black text."""
     hue = zlib.crc32(name.encode(errors="replace")) % 360 / 360
-    red, green, blue = (round(255 * part) for part in colorsys.hls_to_rgb(hue, 0.68, 0.95))
+    red, green, blue = (round(255 * part) for part in colorsys.hls_to_rgb(hue, 0.74, 0.95))
     return red, green, blue
 
 
