@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from edge.boxes import nested
 from edge.events import Event
 from edge.layout.paths import Path
 from edge.layout.shapes import Line
@@ -18,6 +19,8 @@ LATE_SECONDS = 1.5
 count, a change in what it is mostly called moves the count to that class."""
 COURSE_SECONDS, COURSE_LENGTHS, STRAIGHT = 0.3, 0.4, 0.7
 """A course is traced back only from this long and this far, and this straight a run."""
+DOUBLE, DOUBLE_SECONDS = 0.5, 0.3
+"""A box is taken for a double if this share of it lies on one that was seen this lately."""
 
 
 @dataclass
@@ -53,7 +56,7 @@ class Gate:
             self._trace_back(path, passage)
         if -passage.side * self.line.offset(*path.centre) > CLEAR * path.length:
             passage.side, passage.traceable, passage.name = -passage.side, False, None
-            if passage.through:
+            if passage.through and not self._counted_already(path, passage.side):
                 passage.name, passage.counted = path.name, path.seen
                 self._totals.add(self.name, path.name, passage.side)
                 return [self._event("crossed", path, passage)]
@@ -62,6 +65,16 @@ class Gate:
             self._totals.add(self.name, path.name, passage.side, instead_of=previous)
             return [self._event("recounted", path, passage) | {"previous": previous}]
         return []
+
+    def _counted_already(self, path: Path, side: int) -> bool:
+        """Whether it lies on a namesake that has crossed, and so is a second box on that one."""
+        counted = [
+            other.expected(path.seen)
+            for other, passage in self._passages.items()
+            if (passage.name, passage.side) == (path.name, side)
+            and path.seen - other.seen < DOUBLE_SECONDS
+        ]
+        return bool(nested(path.latest.box, counted).max(initial=0) > DOUBLE)
 
     def _trace_back(self, path: Path, passage: _Passage) -> None:
         """If it came over the line just before it was named, put it on the side that it left."""

@@ -14,7 +14,7 @@ from edge.trial.trial import Trial
 
 KEYS = {
     False: "Red is a wrong name. Yellow is what was looked at when no name was given. "
-    "Of a video, one wrong frame a second is shown.",
+    "With no box, the whole picture was judged. Of a video, one wrong frame a second is shown.",
     True: "Green is right, red is a wrong name or a badly placed box, and yellow was missed.",
 }
 

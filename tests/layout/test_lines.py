@@ -41,6 +41,7 @@ CASES = {
     "hidden and renumbered": (going(NEAR) + EMPTY[:6] + going(FAR, 2), [1]),
     "renumbered after": (going(ACROSS[:25]) + EMPTY[:2] + going(ACROSS[27:], 2), [1]),
     "doubled": (going(ACROSS[:24]) + together(going(FAR), going(FAR, 2)), [1]),
+    "boxed twice all along": (together(going(ACROSS), going(range(80, 500, 10), 2)), [1]),
     "named late": (EMPTY + going(FAR), [1]),
     "already past at the start": (going(FAR), []),
     "put down past it": (EMPTY + going([340, 344] * 30 + [*FAR]), []),
