@@ -131,7 +131,7 @@ def teach_six(recogniser, objects):
         views = [Image.open(file).convert("RGBA") for file in sorted(folder.iterdir())]
         later[folder.name] = views.pop(len(views) // 2).resize((140, 140))
         shown = [pasted(room, [(view, (200 + 6 * n, 260))]) for n, view in enumerate(views)]
-        recogniser.teach(folder.name, shown)
+        recogniser.teach(folder.name, shown[::2])
     return later
 
 

@@ -69,7 +69,7 @@ def test_a_part_taught_at_one_bench_is_named_and_announced_at_another(
     assert name in [each["name"] for each in json.loads(retained[f"{root}/objects"])]
 
     second.send_signal(signal.SIGTERM)
-    assert json.loads(second.communicate(timeout=60)[0])["reason"] == "stopped"
+    assert json.loads(second.communicate(timeout=60)[0].splitlines()[-1])["reason"] == "stopped"
     assert second.returncode == 0
     assert broker.retained()[f"{root}/status"] == b"offline"
 
