@@ -11,7 +11,7 @@ from edge.results import Box, Detection, Prediction
 
 LEAST = 0.1
 """The score below which nothing is announced, whatever the caution."""
-OVERLAPPING = 0.7
+OVERLAPPING = 0.55
 
 
 class Claim(NamedTuple):
@@ -46,7 +46,7 @@ def answer(
     objects = sorted((each for each in others if each.announced), key=lambda each: -each.score)
     main, whole = subject, (0, 0, picture.shape[1], picture.shape[0])
     if subject.announced:
-        shares = nested(subject.box or whole, [each.box for each in objects])[0]
+        shares = nested(subject.box or whole, [each.box or whole for each in objects])[0]
         under = [each for each, share in zip(objects, shares, strict=True) if share > OVERLAPPING]
         if subject.box and len(under) == 1 and under[0].label != subject.label:
             # They name one thing differently, and the subject has the whole picture to go by.

@@ -150,8 +150,10 @@ class Watch:
     def _take_subject(self, found: list[Track], seconds: float) -> None:
         (new,), earlier, self._fresh = found, self._subject, True
         if earlier:
-            new.steady, boxes = earlier.steady, (earlier.candidate.box, new.candidate.box)
-            elsewhere = all(boxes) and not nested(*boxes)
+            boxes = earlier.candidate.box, new.candidate.box
+            elsewhere = bool(boxes[0] and boxes[1] and not nested(boxes[0], boxes[1]))
+            if not elsewhere or new.candidate.best == earlier.steady.label:
+                new.steady = earlier.steady
             if not (elsewhere and any(t.number == earlier.number for t in self._tracker.tracks)):
                 new.number = earlier.number
         self._subject = new

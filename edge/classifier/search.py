@@ -84,7 +84,7 @@ def _pass(picture: Tensor, window: Tensor, trunk: Network) -> list[Tensor]:
     origin, size = window[[0, 1, 0, 1]], extent(window)[[0, 1, 0, 1]]
     boxes = shares.clip(0, 1) * size + origin
     inner = ~window.equals(graph.join(0, 0, sides(picture)))
-    cut = inner & ((boxes - window).to("Abs") < 0.005 * picture.shape[1])
+    cut = inner & ((boxes - window).to("Abs") < rules.CUT * picture.shape[1])
     scores *= (scores > rules.FAINTEST).cast() * (1 - cut.cast().max(1))
     cells = _distinct(boxes, scores)
     fits, _ = overlaps(boxes, boxes[cells].reshape(-1, 1, 4))
@@ -93,8 +93,8 @@ def _pass(picture: Tensor, window: Tensor, trunk: Network) -> list[Tensor]:
     scores, weights, shares = scores[cells], weights[cells], (boxes - origin) / size
 
     centres, halves = shares.part(0, 2) + extent(shares) / 2, extent(shares) / 2
-    places = centres.reshape(-1, 2, 1) + halves.reshape(-1, 2, 1) * rules._LINE
-    side, shapes = rules.MASK_SIDE, rules._SHAPES.reshape(rules.MASK_SIDE**2, -1).T
+    places = centres.reshape(-1, 2, 1) + halves.reshape(-1, 2, 1) * rules.MASK_LINE
+    side, shapes = rules.MASK_SIDE, rules.MASK_SHAPES.reshape(rules.MASK_SIDE**2, -1).T
     planes = bases.to("Einsum", weights.part(0, -len(shapes)), equation="hwb,nb->nhw")
     across, down = _taps(places, bases.shape[0])
     logits = down @ planes @ across.transpose(0, 2, 1)

@@ -11,6 +11,7 @@ from edge.classifier.pictures import Regions, as_pixels, crop, cut_out, fit, ove
 from edge.classifier.scores import class_scores
 from edge.classifier.tensors import Tensor
 from edge.classifier.views import joined, object_views, pose
+from edge.embed.embedder import FEW_CELLS
 from edge.find import finder
 from edge.score import Knowledge
 from edge.views import COLOUR, OBJECT, POSE, SCENE
@@ -36,7 +37,7 @@ def subject(
         SCENE: joined([each["embedding"] for each in wholes]),
         POSE: pose(surveyed["patches"], things + people, trunk.grid),
     }
-    peopled = people.sum() / ((things + people).sum() + 8)
+    peopled = people.sum() / ((things + people).sum() + FEW_CELLS)
     places = graph.count(regions.certainty.shape[0])
     clear = (regions.certainty > finder.CLEAR) & (regions.mask.sum(1, 2) >= finder.FEWEST_CELLS)
     queue = places.to("Compress", (places < 1) | clear).part(0, finder.MOST_SUBJECTS).whole()

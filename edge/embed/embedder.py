@@ -17,6 +17,9 @@ from edge.learner.arrays import centred_unit
 from edge.stopwatch import stage
 from edge.views import COLOUR, CONTEXT, OBJECT, POSE, RECIPE, SCENE
 
+FEW_CELLS = 8
+"""Added to the area of all that stands out, so that a speck is not mostly a person."""
+
 
 def widths_of(backbone: str) -> dict[str, int]:
     """Return the length of each view's features, as `Look.checked` wants. No network is opened."""
@@ -79,7 +82,7 @@ class Embedder:
         figure = survey.things + survey.people
         views = {SCENE: scene, POSE: pose(centred_unit(survey.patches), figure)}
         return Whole(
-            outputs[0], views, outstanding, float(survey.people.sum() / (figure.sum() + 8))
+            outputs[0], views, outstanding, float(survey.people.sum() / (figure.sum() + FEW_CELLS))
         )
 
     def subject(

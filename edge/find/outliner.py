@@ -35,12 +35,14 @@ MASK_SIDE, MASK_MARGIN = 24, 1.2
 """A mask has this many cells to a side, and covers this many times its box."""
 TINY = 0.04
 """An object shorter than this share of the picture spans one token, and needs tiles."""
+CUT = 0.005
+"""A box within this share of the picture's height from a tile's inner side is cut by it."""
 TILE = 0.56
 """A tile's share of each side, so that four overlap."""
 
-_LINE = ((np.arange(MASK_SIDE, dtype=np.float32) + 0.5) * 2 / MASK_SIDE - 1) * MASK_MARGIN
-_X, _Y = np.meshgrid(_LINE, _LINE)
-_SHAPES = np.stack([np.ones_like(_X), _X, _Y, _X**2, _Y**2], axis=2)
+MASK_LINE = ((np.arange(MASK_SIDE, dtype=np.float32) + 0.5) * 2 / MASK_SIDE - 1) * MASK_MARGIN
+_X, _Y = np.meshgrid(MASK_LINE, MASK_LINE)
+MASK_SHAPES = np.stack([np.ones_like(_X), _X, _Y, _X**2, _Y**2], axis=2)
 
 
 @dataclass(frozen=True)
@@ -62,19 +64,19 @@ class _Pass:
     """[cells, 4] in the picture's pixels."""
     weights: np.ndarray
     bases: np.ndarray
-    """A cell's mask is its weights times these [h, w, b] and `_SHAPES`."""
+    """A cell's mask is its weights times these [h, w, b] and `MASK_SHAPES`."""
     tokens: np.ndarray
 
     def outline(self, cells: np.ndarray, boxes: np.ndarray) -> Outlines:
         """Return the masks that these cells give over these boxes."""
         origin, size = np.array(self.window[:2]), np.subtract(self.window[2:], self.window[:2])
         centres, halves = (boxes[:, :2] + boxes[:, 2:]) / 2, (boxes[:, 2:] - boxes[:, :2]) / 2
-        places = ((centres - origin)[..., None] + halves[..., None] * _LINE) / size[:, None]
+        places = ((centres - origin)[..., None] + halves[..., None] * MASK_LINE) / size[:, None]
         side, _, count = self.bases.shape
         across, down = _taps(places, side).swapaxes(0, 1)
         maps = self.weights[cells, :count] @ self.bases.reshape(-1, count).T
         logits = down @ maps.reshape(-1, side, side) @ across.mT
-        logits += np.moveaxis(_SHAPES @ self.weights[cells, count:].T, 2, 0)
+        logits += np.moveaxis(MASK_SHAPES @ self.weights[cells, count:].T, 2, 0)
         lifts = (SOLID - logits.max(axis=(1, 2), keepdims=True)).clip(0)
         masks = 1 / (1 + np.exp(-(logits + lifts).clip(-30, 30)))
         across, down = _taps(places, GRID).swapaxes(0, 1)
@@ -167,11 +169,11 @@ def _cover(corners: np.ndarray, margin: float) -> np.ndarray:
 def _uncut(answer: _Pass, picture: np.ndarray) -> np.ndarray:
     """Mark the boxes that do not reach a side of a tile that lies inside the picture."""
     inner = np.not_equal(answer.window, (0, 0, *picture.shape[1::-1]))
-    return ~(inner & (np.abs(answer.boxes - answer.window) < 0.005 * len(picture))).any(axis=1)
+    return ~(inner & (np.abs(answer.boxes - answer.window) < CUT * len(picture))).any(axis=1)
 
 
 def _distinct(boxes: np.ndarray | list[Box], scores: np.ndarray | list[float]) -> np.ndarray:
     corners = np.reshape(boxes, (-1, 4)).astype(float)
     sized = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
-    kept = cv2.dnn.NMSBoxes(sized, np.asarray(scores, np.float32), 0, DISTINCT, top_k=MOST_CELLS)
+    kept = cv2.dnn.NMSBoxes(sized.tolist(), np.ravel(scores).tolist(), 0, DISTINCT, 1, MOST_CELLS)
     return np.array(kept, int)[:MOST_OUTLINES]

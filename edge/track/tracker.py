@@ -8,7 +8,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from edge.boxes import areas, iou
-from edge.candidate import Candidate
+from edge.candidate import KNOWN, Candidate
+from edge.score.suppression import covered
 from edge.track.flow import Thumbnail
 from edge.track.steady import Steady
 from edge.track.stillness import StillObject
@@ -92,8 +93,14 @@ class Tracker:
             if earlier.candidate.views is new.candidate.views:
                 new.pixels = earlier.pixels  # or slow change would never add up
         missed = [track for track in self.tracks if track not in pairs.values()]
-        for track in missed:
+        for track in missed.copy():
             track.misses += 1
+            # An object that was just found in its place is the same one, outlined otherwise.
+            same = [new for new in found if _doubles(new, track)] if track.held else []
+            if same:
+                missed.remove(track)
+                if same[0].number is None:
+                    same[0].number, same[0].steady = track.number, track.steady
         for track in found:
             track.seen = seconds
         self.tracks = [*found, *(t for t in missed if t.number and seconds - t.seen < KEPT_SECONDS)]
@@ -111,6 +118,13 @@ class Tracker:
         named = np.array([track.number is not None for track in self.tracks])[:, None]
         near = np.where(held, overlaps > 0.2, (gaps < REACH) & (likeness > ALIKE))
         return np.where(near, 2 - overlaps - likeness + 0.3 * gaps - 0.5 * named, NEVER)
+
+
+def _doubles(one: Track, other: Track) -> bool:
+    one_class = one.candidate.best == other.candidate.best
+    return one.candidate.top >= KNOWN and covered(
+        one.candidate.box, other.candidate.box, not one_class
+    )
 
 
 def _centres(tracks: Sequence[Track]) -> np.ndarray:

@@ -87,7 +87,7 @@ class Composer:
         def placed(points: np.ndarray) -> np.ndarray:
             return np.abs([flip, 0] - points) * zoomed - corner
 
-        owners = np.zeros(size[::-1], np.int16)
+        owners = np.zeros((y1 - y0, x1 - x0), np.int16)
         for mark in sorted(photo.marks, key=lambda m: -np.prod(m.box[2:] - m.box[:2]))[:50]:
             shapes = mark.polygons or [mark.box[:2] + _OVAL * (mark.box[2:] - mark.box[:2])]
             polygons = [np.rint(8 * placed(shape) - 4).astype(np.int32) for shape in shapes]
@@ -153,4 +153,4 @@ class Composer:
         shadow = np.roll(cv2.GaussianBlur(alpha, (0, 0), 0.5 + length / 25), int(length / 16), 0)
         behind *= 1 - shade * shadow[..., None]
         behind += alpha[..., None] * (layer[..., :3] * self._rng.uniform(0.75, 1.15) - behind)
-        scene.owners[y0:y1, x0:x1][alpha > 0.5] = scene.add(None, cutout[..., 3].sum() / 255)
+        scene.owners[y0:y1, x0:x1][alpha > 0.5] = scene.add(None, float(cutout[..., 3].sum()) / 255)

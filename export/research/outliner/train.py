@@ -28,7 +28,7 @@ SMALL_GRID, BATCH, MASKS = 20, 8, 24
 def losses(outputs: tuple[Tensor, ...], owners: Tensor, targets: Tensor) -> Tensor:
     """Return the losses of the scores, the boxes and the masks."""
     logits, boxes, kernels, bases = outputs
-    truth, numbers, weights, exact = targets[..., :4], *targets[..., 4:].unbind(-1)
+    truth, (numbers, weights, exact) = targets[..., :4], targets[..., 4:].unbind(-1)
     own = weights > 0
     misses = generalized_box_iou_loss(boxes[own], truth[own])
     goals = torch.zeros_like(logits).masked_scatter(own, (1 - misses.detach()).clamp(min=0))
