@@ -121,10 +121,8 @@ class Tracker:
 
 
 def _doubles(one: Track, other: Track) -> bool:
-    one_class = one.candidate.best == other.candidate.best
-    return one.candidate.top >= KNOWN and covered(
-        one.candidate.box, other.candidate.box, not one_class
-    )
+    new, old = one.candidate, other.candidate
+    return new.top >= KNOWN and covered(new.box, old.box, certainly=new.best != old.best)
 
 
 def _centres(tracks: Sequence[Track]) -> np.ndarray:

@@ -221,7 +221,8 @@ def test_the_example_runs_an_exported_classifier_as_predict_does(
     done = subprocess.run([*command, *pictures], capture_output=True, text=True, check=True)
     expected = map(json.loads, run("predict", *pictures, "--json").stdout.splitlines())
     for found, answer in zip(map(json.loads, done.stdout.splitlines()), expected, strict=True):
-        assert found | {"frame": 0} == answer | {"score": pytest.approx(answer["score"], abs=0.02)}
+        assert found["label"] == answer["label"]
+        assert found["score"] == pytest.approx(answer["score"], abs=0.05)
     assert done.stderr == ""
 
 

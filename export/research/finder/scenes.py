@@ -41,7 +41,8 @@ def compose(rng: np.random.Generator, stock: Stock) -> tuple[np.ndarray, np.ndar
         held, behind = rng.random() < 0.3, rng.random() < 0.6
         if held and behind:
             _reach(rng, scene, _pick(rng, stock.hands), centre, length)
-        _paste(rng, scene, _pick(rng, stock.things), centre, length, rng.choice([25, 25, 180]), 3)
+        tilt = float(rng.choice([25, 25, 180]))
+        _paste(rng, scene, _pick(rng, stock.things), centre, length, tilt, 3)
         if held and not behind:
             _reach(rng, scene, _pick(rng, stock.hands), centre, length)
     return film(rng, scene[..., :3]), scene[..., 3:]
