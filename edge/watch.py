@@ -17,16 +17,13 @@ from edge.score import Classifier
 from edge.sources import Picture, as_picture
 from edge.track import Track, Tracker
 from edge.track.flow import Thumbnail
-from edge.track.stillness import StillObject, StillView
+from edge.track.stillness import SWAPPED, UNCHANGED, StillView
 from edge.track.tracker import follow
 
 SUBJECT_SECONDS, SEARCH_SECONDS = 0.12, 0.25
 """While anything in view changes, the subject and the other objects are found this often."""
 RESTING_SECONDS = 2.0
 """And this often in a view that does not change."""
-UNCHANGED, SWAPPED = 7.0, 30.0
-"""Levels of change in an object's pixels: below which its features hold, and above which not even
-its name does."""
 MOST_STEPS = 8
 """Frames through which what a search found is followed into the present."""
 
@@ -193,7 +190,7 @@ class Watch:
 
 
 def _tracks_of(picture: np.ndarray, found: list[Candidate]) -> list[Track]:
-    return [Track(each, each.region and StillObject(picture, each.region)) for each in found]
+    return [Track.of(picture, each) for each in found]
 
 
 def _claim(track: Track, picture: np.ndarray, seconds: float, least: float) -> Claim:

@@ -89,10 +89,12 @@ def _recall(
         records = np.fromfile(log, record, min(4096, count - start), offset=start * record.itemsize)
         places = np.searchsorted(distinct, records["key"]).clip(max=len(distinct) - 1)
         hits = distinct[places] == records["key"]
-        features[rows[first[places[hits]]]] = records["features"][hits]
+        originals = first[places[hits]]
+        features[rows[originals]] = records["features"][hits]
         found[places[hits]] = True
     repeats = first[copies] != np.arange(len(keys))  # CIFAR holds a few pictures twice.
-    features[rows[repeats]] = features[rows[first[copies[repeats]]]]
+    originals = first[copies[repeats]]
+    features[rows[repeats]] = features[rows[originals]]
     return found[copies]
 
 

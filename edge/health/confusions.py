@@ -15,7 +15,7 @@ from edge.views import CONTEXT, OBJECT, VIEWS
 FRESH = 0.7
 """A centre fits its own lesson perfectly. A new frame has about this share of its cosines."""
 CONTESTED = 0.1
-"""The score from which another class is a rival to the lesson's own."""
+"""The share of all the scores from which another class is a rival to the lesson's own."""
 CELLS = 500_000
 """Pairs of looks that are compared at once."""
 
@@ -34,7 +34,8 @@ class Rehearsal(Classifier):
             cosines = self.cosines.scores(OBJECT, np.array([c.views[OBJECT] for c in centres]))
             for place, scored, row in zip(places, self.score(centres), cosines, strict=True):
                 own = int(self.owners[place])
-                for other in {numbers[n] for n, s in scored.ranking if s > CONTESTED} - {own}:
+                least = CONTESTED * sum(score for _, score in scored.ranking)
+                for other in {numbers[n] for n, s in scored.ranking if s > least} - {own}:
                     pair = min(own, other), max(own, other)
                     likeness = round(float(row[self.owners == other].max()), 3)
                     pairs[pair] = max(pairs.get(pair, -1), likeness)

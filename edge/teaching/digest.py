@@ -132,7 +132,7 @@ class Digest:
         if len(things) < enough:
             return (Subject.PERSON, sure) if len(sure) >= enough else (Subject.ROOM, clip)
         if self._shown < 0:
-            self._shown = _first_moving(things, max(3, enough))
+            self._shown = _first_moving(things, min(max(3, enough), SHORTEST_CLIP))
         if self._shown < 0:
             return Subject.STILL_OBJECT, things
         return Subject.MOVING_OBJECT, [sample for sample in things if sample.thing == self._shown]

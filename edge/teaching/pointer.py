@@ -1,7 +1,6 @@
 """A box that the user drew, and the object in it through the frames that follow."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -14,11 +13,12 @@ from edge.sources import Frame, Picture, as_picture
 from edge.teaching.digest import SAME_THING, likeness
 from edge.track import Track
 from edge.track.flow import Thumbnail
+from edge.track.stillness import UNCHANGED
 from edge.track.tracker import follow
 from edge.views import CONTEXT
 
-OUTLINE_EVERY = 4
-"""Frames. In between, optical flow moves the outline along."""
+OUTLINE_EVERY = 6
+"""Frames in which the object has changed, or is hidden. In between, optical flow moves it along."""
 REMEMBERED = 40
 
 
@@ -62,30 +62,35 @@ def object_at(detector: Detector, picture: np.ndarray, x: float, y: float) -> Bo
 class Pointer:
     def __init__(self, detector: Detector, picture: np.ndarray, box: np.ndarray) -> None:
         (self.candidate,) = detector.boxed(picture, box[None])
-        self._detector, self._track = detector, Track(self.candidate)
-        self._before, self._frames = Thumbnail(picture), 0
+        self._detector, self._track = detector, Track.of(picture, self.candidate)
+        self._before, self._changes, self._hidden = Thumbnail(picture), 0, False
         self._views = [self.candidate.views]
 
     def follow(self, picture: np.ndarray) -> Candidate | None:
         """Return the object in the next frame; None if it is hidden, or another is in its place."""
         track, after = self._track, Thumbnail(picture)
-        follow([track], self._before, after, 0)
-        self._before, self._frames = after, self._frames + 1
-        region = track.candidate.region
+        follow([track], self._before, after, 1)
+        self._before, region = after, track.candidate.region
         if not (region and (box := region.box_in(picture))):
             return None
-        if track.held and self._frames % OUTLINE_EVERY:
+        if track.change(picture) < UNCHANGED:
+            track.held, self._hidden = True, False
+            return track.candidate
+        self._changes += 1
+        waiting = self._changes % OUTLINE_EVERY
+        if waiting and self._hidden:
+            return None
+        if waiting and track.held:
             context = track.candidate.views[CONTEXT]
             (found,) = self._detector.embedder.outlined(picture, [region], [context])
         else:
             (found,) = self._detector.boxed(picture, np.array([box]), snap=True)
             if track.held and iou(found.box, box) < 0.5:  # What was boxed is no whole object.
                 (found,) = self._detector.boxed(picture, np.array([box]))
-        if max(likeness(found.views, views) for views in self._views) < SAME_THING:
-            self._track = replace(track, held=False)
+        self._hidden = max(likeness(found.views, views) for views in self._views) < SAME_THING
+        if self._hidden:
+            track.held, track.velocity = False, np.zeros(2)
             return None
-        self._track, self._views = (
-            Track(found),
-            [self._views[0], *self._views[1:][-REMEMBERED:], found.views],
-        )
+        self._track = Track.of(picture, found)
+        self._views = [self._views[0], *self._views[1:][-REMEMBERED:], found.views]
         return found

@@ -8,6 +8,9 @@ from edge.find import Region
 VIEW_CELLS, VIEW_CHANGE = 64, 8
 """A view is still while no cell of this many to a side changes by this many levels."""
 OBJECT_CELLS = 12
+UNCHANGED, SWAPPED = 7.0, 30.0
+"""Levels of change in an object's pixels: below which its features hold, and above which not even
+its name does."""
 
 
 class StillView:

@@ -42,6 +42,10 @@ class Track:
     """Pixels a second."""
     _remainder: np.ndarray = field(default_factory=lambda: np.zeros(2))
 
+    @classmethod
+    def of(cls, picture: np.ndarray, found: Candidate) -> Track:
+        return cls(found, found.region and StillObject(picture, found.region))
+
     def move(self, shift: np.ndarray) -> None:
         if region := self.candidate.region:
             whole = np.rint(self._remainder + shift)
