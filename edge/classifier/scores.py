@@ -35,7 +35,7 @@ def class_scores(known: Knowledge, views: Views, traits: Traits) -> Tensor:
     owners = table.max(1).top(RANKED)
     real = (table.max(1)[owners] > NEVER / 2).cast()
     starts = np.pad(known.starts, (0, RANKED))
-    places = graph.where(real > 0, (starts + table.argmax(1).cast())[owners], -1).whole()
+    places = graph.where(real > 0, (table.argmax(1).cast() + starts)[owners], -1).whole()
 
     twins = [graph.of(np.zeros((RANKED, RANKED, 1)))] * len(VIEWS)
     for view in views:

@@ -76,8 +76,8 @@ def _official(name: str, store: Store, layout: _Layout, meta: str, ending: str) 
             if file[: file.rfind("/") + 1] != folder:  # Another copy.
                 continue
             if ending:
-                records = np.frombuffer(store.read(file), np.uint8)
-                records = records.reshape(-1, layout.label_bytes + PIXELS)
+                data = np.frombuffer(store.read(file), np.uint8)
+                records = data.reshape(-1, layout.label_bytes + PIXELS)
                 rows, labels = records[:, -PIXELS:], records[:, layout.label_bytes - 1]
             else:
                 fields = _fields(store, file)

@@ -54,7 +54,7 @@ class Correction:
             found = self._answered(frame.rgb)
         if found:
             self._note(found)
-        return Progress(self.frames, found and found.box, ())
+        return Progress(self.frames, found.box if found else None, ())
 
     def summarise(self) -> list[Look]:
         """Reduce the frames so far to a look for each view, and return those."""

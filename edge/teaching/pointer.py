@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from edge.boxes import iou
+from edge.boxes import areas, iou
 from edge.candidate import Candidate
-from edge.detector import Detector
+from edge.detector import WHOLENESS, Detector
 from edge.errors import EdgeError
+from edge.find import Region
+from edge.find.outliner import TINY
 from edge.results import Box
 from edge.sources import Frame, Picture, as_picture
 from edge.teaching.digest import SAME_THING, likeness
@@ -19,7 +21,10 @@ from edge.views import CONTEXT
 
 OUTLINE_EVERY = 6
 """Frames in which the object has changed, or is hidden. In between, optical flow moves it along."""
-REMEMBERED = 40
+REMEMBERED, FOLLOWED = 40, 0.75
+"""The object must be this like one of so many earlier frames."""
+MOST_GROWTH, NEARNESS = 2.0, 0.15
+"""An object that was lost is found again within this factor of its area, by choice nearby."""
 
 
 def as_frame(picture: Picture | Frame) -> Frame:
@@ -80,17 +85,31 @@ class Pointer:
         waiting = self._changes % OUTLINE_EVERY
         if waiting and self._hidden:
             return None
-        if waiting and track.held:
-            context = track.candidate.views[CONTEXT]
-            (found,) = self._detector.embedder.outlined(picture, [region], [context])
-        else:
-            (found,) = self._detector.boxed(picture, np.array([box]), snap=True)
-            if track.held and iou(found.box, box) < 0.5:  # What was boxed is no whole object.
-                (found,) = self._detector.boxed(picture, np.array([box]))
-        self._hidden = max(likeness(found.views, views) for views in self._views) < SAME_THING
+        context = track.candidate.views[CONTEXT]
+        if not (waiting and track.held):
+            region, context = self._outlined(picture, box) or (region, context)
+        (found,) = self._detector.embedder.outlined(picture, [region], [context])
+        # Likeness to the first frame too, or it could creep onto the hand, and on to the person.
+        first, *rest = (likeness(found.views, views) for views in self._views)
+        self._hidden = first < SAME_THING or max([first, *rest]) < FOLLOWED
         if self._hidden:
             track.held, track.velocity = False, np.zeros(2)
             return None
         self._track = Track.of(picture, found)
         self._views = [self._views[0], *self._views[1:][-REMEMBERED:], found.views]
         return found
+
+    def _outlined(self, picture: np.ndarray, box: Box) -> tuple[Region, np.ndarray] | None:
+        """Return the outline near the box that is most like the object, with its context."""
+        tiny = max(box[2] - box[0], box[3] - box[1]) < TINY * max(picture.shape[:2])
+        outlines = self._detector.outliner().search(picture, tiled=tiny)
+        boxes = np.reshape([region.box for region in outlines.regions], (-1, 4))
+        fits, growth = iou(box, boxes)[0], np.abs(np.log(areas(boxes) / areas(box)))
+        # While flow holds, only a close fit will do: what was boxed may be no whole object.
+        usable = (fits > 0.5) if self._track.held else (growth < np.log(MOST_GROWTH))
+        if not usable.any():
+            return None
+        wholeness = WHOLENESS * np.log([region.certainty for region in outlines.regions])
+        merits = outlines.contexts @ self._views[0][CONTEXT] + wholeness + NEARNESS * fits
+        best = int(np.where(usable, merits, -np.inf).argmax())
+        return outlines.regions[best], outlines.contexts[best]

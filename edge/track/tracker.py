@@ -44,7 +44,7 @@ class Track:
 
     @classmethod
     def of(cls, picture: np.ndarray, found: Candidate) -> Track:
-        return cls(found, found.region and StillObject(picture, found.region))
+        return cls(found, StillObject(picture, found.region) if found.region else None)
 
     def move(self, shift: np.ndarray) -> None:
         if region := self.candidate.region:

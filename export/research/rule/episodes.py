@@ -109,10 +109,10 @@ def examine(classifier: Classifier, queries: list[Query], strangers: float = 1.0
 
 def draw(bank: Bank, rng: np.random.Generator) -> list[Episode]:
     """Teach some of the classes from some of their frames, and put some queries to that memory."""
-    count = min(len(bank.lessons), rng.choice([1, 2, 3, 5, 10, 20, 40, 100, 100]))
+    count = min(len(bank.lessons), int(rng.choice([1, 2, 3, 5, 10, 20, 40, 100, 100])))
     names = rng.choice(list(bank.lessons), count, replace=False).tolist()
     style = rng.choice(["whole", "few", "mixed"], p=[0.55, 0.25, 0.2])
-    shots = rng.choice([1, 2, 3, 5])
+    shots = int(rng.choice([1, 2, 3, 5]))
     lessons = {
         name: _lesson(bank.lessons[name], shots, rng)
         if style == "few" or (style == "mixed" and rng.random() < 0.5)
@@ -157,6 +157,6 @@ def _some(queries: list[Query], names: list[str], rng: np.random.Generator) -> l
     untaught = [query for query in queries if query.truth not in (None, *names)]
     nothing = [query for query in queries if query.truth is None]
     for others, share in ((untaught, UNTAUGHT), (nothing, NOTHING)):
-        picks = rng.choice(len(others), int(share * count) + 3) if others else []
-        known += [others[n] for n in picks]
+        if others:
+            known += [others[n] for n in rng.integers(len(others), size=int(share * count) + 3)]
     return known
