@@ -61,7 +61,8 @@ class Detector:
         whole = self.embedder.whole(picture, survey)
         regions = sorted(survey.subjects, key=lambda r: not (held and nested(r.box, held) > 0.3))
         best = None
-        for region in regions or [None]:
+        choices: Sequence[Region | None] = regions or (None,)
+        for region in choices:
             closer = region and self.finder.closer(picture, region)
             found = self.embedder.subject(picture, whole, closer, lesser=best is not None)
             (found,) = classifier.score([found], among)

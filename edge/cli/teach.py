@@ -12,6 +12,7 @@ from edge.results import Box, Report
 
 if TYPE_CHECKING:
     from edge.sources import Frame
+    from edge.teaching import Lesson
 
 
 def _four_numbers(_: click.Context, __: click.Parameter, typed: str | None) -> list[float] | None:
@@ -82,7 +83,8 @@ def teach(
     else:
         plan = [(clean_name(found), files) for found, files in list_classes(ways[0]).items()]
 
-    recogniser, lessons, taken, sheet = load_recogniser(**options), [], [], Sheet()
+    recogniser, taken, sheet = load_recogniser(**options), [], Sheet()
+    lessons: list[Lesson] = []
     with tqdm(desc="Teaching", unit=" frames", leave=False, disable=None) as progress:
         for class_name, files in plan:
             lesson, where = recogniser.lesson(class_name), ""

@@ -57,9 +57,9 @@ def run_stream(
         np.minimum.at(arrivals, dataset.labels[pictures], step)
         asked = np.flatnonzero(arrivals[truth] <= step)
         for block in blocks(len(asked), CHUNK):
-            predicted[asked[block]] = _answers(
-                learner, features[dataset.test[asked[block]]], len(arrivals)
-            )
+            some = asked[block]
+            rows = dataset.test[some]
+            predicted[some] = _answers(learner, features[rows], len(arrivals))
         right[step] = np.bincount(arrivals[truth], predicted == truth, never + 1)
         on_step()
     seconds = time.perf_counter() - started

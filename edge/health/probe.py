@@ -28,7 +28,7 @@ def probe(known: Knowledge, mains: dict[int, Summary]) -> Plasticity:
     taught = np.concatenate([summary.draw(pairs, 0) for summary in summaries])
     moves = taught - centres[labels]
     novelty = max(float(np.square(moves).sum(axis=1).mean()), LEAST_NOVELTY)
-    unseen = unit(rng.standard_normal(taught.shape, np.float32))
+    unseen = unit(np.asarray(rng.standard_normal(taught.shape, np.float32)))
     fresh = taught + np.roll(moves, 2 * pairs, axis=0) + novelty**0.5 * unseen
 
     panel = known.ranker or known.cosines

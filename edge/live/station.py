@@ -42,7 +42,7 @@ class Seen:
     def names(self) -> set[str]:
         found, zones = self.prediction, self.reading.zones.values()
         named = [found.label, found.best, *(name for name, _ in found.ranking)]
-        named += [each.label for each in (*found.objects, *zones)]
+        named += [each.label for each in found.objects] + [each.label for each in zones]
         return set(filter(None, named))
 
 
