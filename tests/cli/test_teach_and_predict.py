@@ -15,7 +15,7 @@ def test_what_was_taught_is_named(memory, run, known, shots):
     assert known() == {"bottle": 12, "mug": 12}
     result = run("predict", shots / "mug.png", shots / "bottle.png", "--json")
     mug, bottle = answers(result)
-    assert list(mug) == ["source", "frame", "label", "best", "score", "box"]
+    assert list(mug) == ["source", "frame", "label", "best", "score", "box", "objects"]
     assert (mug["source"], mug["frame"]) == (str(shots / "mug.png"), 0)
     assert (mug["label"], bottle["label"]) == ("mug", "bottle")
     assert 0 < mug["score"] <= 1

@@ -205,7 +205,7 @@ def test_a_correction_is_given_and_undone(run, memory, shots):
 
 
 def test_health_speaks_draws_and_spares_a_memory(run, memory, tmp_path, refused):
-    assert "not losing plasticity" in run("health", "--map", tmp_path / "map.svg").stdout
+    assert "Nothing needs doing" in run("health", "--map", tmp_path / "map.svg").stdout
     assert "<title>bottle</title>" in (tmp_path / "map.svg").read_text()
     assert json.loads(run("health", "--json").stdout)["plasticity"]["verdict"] == "neither"
     assert "is a memory" in refused("health", "--map", memory)

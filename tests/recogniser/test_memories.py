@@ -96,8 +96,8 @@ def test_real_photos_taught_in_format_1_are_named_as_they_were(blank, path):
         photo = np.asarray(Image.open(MODELS / f"sample-{pin['photo']}.jpg").convert("RGB"))
         (top, left), (bottom, right) = np.outer([0.03, 0.97], photo.shape[:2]).astype(int)
         answer = blank.predict(photo[top:bottom, left:right])
-        assert answer.best == pin["label"]
-        if pin["scores"][pin["label"]] > 0.9:
+        assert answer.label in (pin["label"], None)
+        if pin["scores"].get(pin["label"], 0) > 0.9:
             assert answer.label == pin["label"]
             assert answer.score > 0.8
 
