@@ -14,7 +14,7 @@ from edge.find import Finder, Outliner, Outlines, Region
 from edge.find.outliner import TINY
 from edge.results import Box
 from edge.score import Classifier
-from edge.score.suppression import covered, suppress
+from edge.score.suppression import covered, doubted, suppress
 
 PATIENCE = 6
 """The search ends after this many outlines in a row, in order of promise, add nothing."""
@@ -115,7 +115,8 @@ class Detector:
         subject = self.subject(picture, classifier)
         # Lessons that were shown know the subject by more views than an outline has.
         trusted = subject.box and (subject.top > SURE or not classifier.boxed)
-        return subject, self.objects(picture, classifier, [subject] if trusted else [])
+        found = self.objects(picture, classifier, [subject] if trusted else [])
+        return subject, found if classifier.boxed else [doubted(each, subject) for each in found]
 
     @one_thread()
     def boxed(self, picture: np.ndarray, boxes: np.ndarray, snap: bool = False) -> list[Candidate]:

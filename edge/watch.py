@@ -14,6 +14,7 @@ from edge.candidate import KNOWN, Candidate
 from edge.detector import Detector
 from edge.results import Prediction
 from edge.score import Classifier
+from edge.score.suppression import doubted
 from edge.sources import Picture, as_picture
 from edge.track import Track, Tracker
 from edge.track.flow import Thumbnail
@@ -163,7 +164,12 @@ class Watch:
         subject, least = self._subject, threshold(self._settings.caution)
         assert subject
         before = subject.steady.label
-        claims = {track: _claim(track, picture, seconds, least) for track in self._tracks()}
+        claims = {}
+        for track in self._tracks():
+            found = track.candidate
+            if track is not subject and not self._classifier.boxed:
+                found = doubted(found, subject.candidate)
+            claims[track] = _claim(track, found, picture, seconds, least)
         if subject.steady.label != before:
             subject.number = None
         self._number(subject, [track for track, claim in claims.items() if claim.announced])
@@ -193,8 +199,9 @@ def _tracks_of(picture: np.ndarray, found: list[Candidate]) -> list[Track]:
     return [Track.of(picture, each) for each in found]
 
 
-def _claim(track: Track, picture: np.ndarray, seconds: float, least: float) -> Claim:
-    candidate = track.candidate
+def _claim(
+    track: Track, candidate: Candidate, picture: np.ndarray, seconds: float, least: float
+) -> Claim:
     box = candidate.region.box_in(picture) if candidate.region and candidate.box else None
     # One search may overlook an object that optical flow still holds.
     gone = track.misses > track.held or (candidate.box and not box)

@@ -1,10 +1,11 @@
 """Leaves one candidate for each object."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from edge.boxes import iou, nested
+from edge.boxes import areas, iou, nested
 from edge.candidate import KNOWN, Candidate
 from edge.results import Box
 
@@ -15,6 +16,20 @@ INSIDE = 0.55
 MASK_INSIDE, DOUBTFUL = 0.6, 0.5
 """The same for the share of its mask. Both are halved for an outline that has under the second
 share of the better one's certainty."""
+WITHIN, LARGE, SECOND_CHANCE = 0.8, 0.15, 8.0
+"""An outline that lies so far within an unknown subject, and is so large a share of it, is likely
+to be a stranger again, or its part. Its odds are divided by the third."""
+
+
+def doubted(outline: Candidate, subject: Candidate) -> Candidate:
+    """Lower the scores of an outline that gives a rejected subject a second chance."""
+    box, whole = outline.box, subject.box
+    if subject.top >= KNOWN or not (box and whole):
+        return outline
+    if nested(box, whole) < WITHIN or areas(box) < LARGE * areas(whole):
+        return outline
+    ranking = [(name, p / (p + SECOND_CHANCE * (1 - p))) for name, p in outline.ranking]
+    return replace(outline, ranking=tuple(ranking))
 
 
 def covered(one: Box | None, other: Box | None, certainly: bool = True) -> bool:
