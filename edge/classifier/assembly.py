@@ -95,7 +95,7 @@ def _answer(
 
     def search() -> list[Tensor]:
         wide = Network(outliner.NETWORK, precision, finder.TAPS)
-        found = surest(picture, known, wide, networks[0])
+        found = surest(picture, known, wide, networks[0], main)
         announced = found[0].max() >= least
         return [graph.where(announced, *pair) for pair in zip(found, main, strict=True)]
 

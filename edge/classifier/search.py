@@ -22,11 +22,13 @@ from edge.classifier.views import object_views
 from edge.detector import AGAIN, HOPELESS, LEAST_PROMISE, PATIENCE, SAME_PLACE, SURE, WHOLENESS
 from edge.find import outliner as rules
 from edge.score import Knowledge
-from edge.score.suppression import INSIDE, ONE_OBJECT
+from edge.score.suppression import INSIDE, LARGE, ONE_OBJECT, SECOND_CHANCE, WITHIN
 from edge.views import CONTEXT
 
 
-def surest(picture: Tensor, known: Knowledge, trunk: Network, first: Network) -> list[Tensor]:
+def surest(
+    picture: Tensor, known: Knowledge, trunk: Network, first: Network, subject: list[Tensor]
+) -> list[Tensor]:
     """Return the scores [K] and the box. The scores are 0 if nothing is outlined."""
     graph = picture.graph
     regions, contexts, apart = _outlines(picture, trunk, tiled=known.smallest < rules.TINY)
@@ -34,6 +36,12 @@ def surest(picture: Tensor, known: Knowledge, trunk: Network, first: Network) ->
     least = -np.inf if known.seeds is None else LEAST_PROMISE
     if known.seeds is not None:
         promise += (contexts @ known.seeds.T).max(1)
+
+    whole = subject[1]
+    rejected = (subject[0].max() < KNOWN) & (whole.max() > 0)
+    areas, area = (extent(each).to("ReduceProd", [-1], keepdims=0) for each in (regions.box, whole))
+    doubted = rejected & (overlaps(regions.box, whole)[1] >= WITHIN) & (areas >= LARGE * area)
+    odds = 1 + doubted.cast() * (0 if known.boxed else SECOND_CHANCE - 1)
 
     def examine(_: Tensor, *carried: Tensor) -> list[Tensor]:
         best, box, promise, taken, misses = carried
@@ -47,7 +55,8 @@ def surest(picture: Tensor, known: Knowledge, trunk: Network, first: Network) ->
         taken += (((iou > ONE_OBJECT) | (nested > INSIDE)) & (top >= KNOWN)).cast()
         done = graph.count(iou.shape[0]).equals(place.cast()) | ((iou > ONE_OBJECT) & (top > SURE))
         promise = graph.where(done, -np.inf, promise - AGAIN * (nested > SAME_PLACE).cast())
-        better, going = top > best.max(), (misses < PATIENCE) & (promise.max() > least)
+        scores /= scores + odds[place] * (1 - scores)
+        better, going = scores.max() > best.max(), (misses < PATIENCE) & (promise.max() > least)
         best, box = graph.where(better, scores, best), graph.where(better, region.box, box)
         return [going, best, box, promise, taken, misses]
 
