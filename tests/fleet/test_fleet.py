@@ -164,7 +164,7 @@ def test_a_fleet_keeps_its_backbone_when_a_newcomer_is_first_to_an_empty_broker(
     assert "fleet uses backbone" in until(lambda: laptop.fleet.problem)
 
 
-def test_any_device_restores_and_a_purge_reaches_all(device, level):
+def test_any_device_restores_and_a_purge_reaches_all(device, level, until):
     a, b = device().join(), device().join()
     look = a.learn("secret", 1)
     level(a, b)
@@ -177,6 +177,7 @@ def test_any_device_restores_and_a_purge_reaches_all(device, level):
     b.leave()
     a.purge()
     level(a, b.join())
+    until(lambda: not b.history().removed)  # The classes in use were level before the purge came.
     for data in (a.path.read_bytes(), b.path.read_bytes()):
         assert look[-200:-160] not in data
         assert b"secret" not in data
