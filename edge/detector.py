@@ -24,7 +24,7 @@ WHOLENESS, AGAIN = 0.2, 0.08
 """An outline's promise is its cosine to a class, plus the first times the logarithm of its score,
 less the second for each earlier outline in the same place."""
 LEAST_PROMISE = 0.2
-"""Below this lay under 2% of the objects that were named, in every set that was tried."""
+"""Below this lay at most about 2% of the named objects, in every set that was tried."""
 SURE, PART = 0.9, 0.7
 """Inside an object with the first score, outlines under this share of its certainty are parts."""
 SAME_PLACE = 0.6
@@ -119,9 +119,9 @@ class Detector:
         return subject, found if classifier.boxed else [doubted(each, subject) for each in found]
 
     @one_thread()
-    def boxed(self, picture: np.ndarray, boxes: np.ndarray, snap: bool = False) -> list[Candidate]:
+    def boxed(self, picture: np.ndarray, boxes: np.ndarray) -> list[Candidate]:
         """Read the objects in boxes [n, 4] that a user gave, as a search would have read them."""
-        outlines = self.outliner().within(picture, np.asarray(boxes, float), snap)
+        outlines = self.outliner().within(picture, np.asarray(boxes, float))
         return self.embedder.outlined(picture, outlines.regions, list(outlines.contexts))
 
 

@@ -119,8 +119,8 @@ class Outliner:
         kept = _distinct([r.box for r in regions], [r.certainty for r in regions])
         return Outlines([regions[n] for n in kept], np.vstack([o.contexts for o in found])[kept])
 
-    def within(self, picture: np.ndarray, boxes: np.ndarray, snap: bool = False) -> Outlines:
-        """Outline the object in each of the boxes [n, 4]. With `snap`, the boxes may move to it."""
+    def within(self, picture: np.ndarray, boxes: np.ndarray) -> Outlines:
+        """Outline the object in each of the boxes [n, 4]."""
         lengths = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
         tiled = np.median(lengths) < TINY * max(picture.shape[:2])
         answers, found = self._passes(picture, bool(tiled)), []
@@ -128,7 +128,7 @@ class Outliner:
             fits = [iou(box, each.boxes)[0] * each.scores**0.15 for each in answers]
             best = int(np.argmax([each.max() for each in fits]))
             answer, cell = answers[best], fits[best].argmax(keepdims=True)
-            found.append(answer.outline(cell, answer.boxes[cell] if snap else box[None]))
+            found.append(answer.outline(cell, box[None]))
         return Outlines([o.regions[0] for o in found], np.vstack([o.contexts for o in found]))
 
     def _passes(self, picture: np.ndarray, tiled: bool) -> list[_Pass]:
