@@ -4,6 +4,7 @@ import io
 import logging
 import signal
 import sys
+import threading
 import unicodedata
 from typing import Any
 
@@ -28,10 +29,11 @@ class Program(click.Group):
         log.addHandler(_TO_STDERR)
         log.setLevel(logging.INFO)
         before = signal.signal(signal.SIGTERM, _terminate)
+        hook, sys.unraisablehook = sys.unraisablehook, _stop_again
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt as stop:
-            ctx.exit(128 + (signal.SIGTERM if isinstance(stop, Terminated) else signal.SIGINT))
+            ctx.exit(128 + _signal_of(stop))
         except BrokenPipeError:
             raise  # click ends quietly
         except EdgeError as error:
@@ -41,6 +43,7 @@ class Program(click.Group):
             raise click.ClickException(one_line(f"{where}{error.strerror or error}.")) from None
         finally:
             signal.signal(signal.SIGTERM, before)
+            sys.unraisablehook = hook
             log.removeHandler(_TO_STDERR)
 
 
@@ -59,6 +62,18 @@ def counted(number: int, noun: str) -> str:
 
 def _terminate(*_: object) -> None:
     raise Terminated
+
+
+def _signal_of(stop: KeyboardInterrupt) -> int:
+    return signal.SIGTERM if isinstance(stop, Terminated) else signal.SIGINT
+
+
+def _stop_again(lost: sys.UnraisableHookArgs) -> None:
+    """Python drops a Ctrl-C that lands in a finaliser, so send it again once that has returned."""
+    if isinstance(lost.exc_value, KeyboardInterrupt):
+        threading.Timer(0.02, signal.raise_signal, [_signal_of(lost.exc_value)]).start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 class _ToStderr(logging.Handler):

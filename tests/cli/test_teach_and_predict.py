@@ -1,6 +1,8 @@
 import json
 import shutil
 import signal
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -104,6 +106,27 @@ def test_an_interrupted_lesson_ends_quietly_and_stores_nothing(stop, memory, sta
     assert process.communicate(timeout=60) == ("", "")
     assert process.returncode == 128 + stop
     assert memory.read_bytes() == taught
+
+
+STOPPED_IN_A_FINALISER = """
+import signal, sys, time, weakref
+from edge.cli import main
+
+@main.command()
+def wait():
+    weakref.finalize(set(), signal.raise_signal, int(sys.argv[1]))
+    for _ in range(1000):
+        time.sleep(0.01)
+
+main(["wait"])
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_stop_that_lands_in_a_finaliser_is_not_lost(stop):
+    words = [sys.executable, "-c", STOPPED_IN_A_FINALISER, str(int(stop))]
+    ended = subprocess.run(words, capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stderr) == (128 + stop, "")
 
 
 def test_a_closed_pipe_ends_predict_quietly(memory, start, shots):
