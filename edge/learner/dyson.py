@@ -87,6 +87,15 @@ class Dyson(SummaryClassifier):
         rest._number([label for label in self._columns if label not in summaries])
         return rest
 
+    def tail(self, count: int) -> Dyson:
+        """Return a learner that scores as if it had seen only the last `count` of each row.
+
+        It shares this one's sums, so neither may learn any more. It needs a learner of no width.
+        """
+        part = Dyson(shrinkage=self._shrinkage, seed=self._seed)
+        part._sums, part._dimensions, part._columns = self._sums.tail(count), count, self._columns
+        return part
+
     def formula(self) -> Formula:
         weights = self._solve()[1]
         if not self._lift:

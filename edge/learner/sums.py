@@ -121,6 +121,12 @@ class Scatter(Centres):
         rest._spread_summaries(summaries, columns, -1.0)
         return rest
 
+    def tail(self, count: int) -> Scatter:
+        """Return the sums of the last `count` dimensions alone."""
+        part = copy.copy(self)
+        part.centres, part._lower = self.centres[:, -count:], self._lower[-count:, -count:]
+        return part
+
     def whitening(self, factor: np.ndarray, slope: np.ndarray | None = None) -> np.ndarray:
         """Return `L^-1 @ slope`, scaled so that a covariance with no shape changes nothing."""
         slope = np.eye(len(factor), dtype=np.float32) if slope is None else slope

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import batched
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -64,6 +64,12 @@ class Panel:
         for view, learner in self.learners.items():
             columns = {key: column for column, key in enumerate(learner.labels)}
             panel.columns[view] = np.array([columns.get(key, -1) for key in keys], int)
+        return panel
+
+    def tail(self, view: str, count: int) -> Panel:
+        """Return a panel that reads only the last `count` features of one view."""
+        panel, learner = copy.copy(self), cast(Dyson, self.learners[view])
+        panel.learners = {view: learner.tail(count) if learner.labels else learner}
         return panel
 
     def scores(self, view: str, features: np.ndarray) -> np.ndarray:
