@@ -45,7 +45,7 @@ def answer(
     """The main subject is the subject if that is announced, and else the surest object."""
     objects = sorted((each for each in others if each.announced), key=lambda each: -each.score)
     main, whole = subject, (0, 0, picture.shape[1], picture.shape[0])
-    if subject.announced:
+    if subject.announced and subject not in objects:
         shares = nested(subject.box or whole, [each.box or whole for each in objects])[0]
         under = [each for each, share in zip(objects, shares, strict=True) if share > OVERLAPPING]
         if subject.box and len(under) == 1 and under[0].label != subject.label:
@@ -56,7 +56,7 @@ def answer(
         elif subject.box:  # The finder takes objects that touch for one.
             main = next((each for each in under if each.label == subject.label), under[0])
             main = subject._replace(box=main.box) if main.label == subject.label else main
-    elif objects:
+    elif objects and not subject.announced:
         main = objects[0]
     found = [
         Detection(each.ranking[0][0], each.score, each.box or whole, each.track) for each in objects

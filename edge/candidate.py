@@ -8,6 +8,7 @@ import numpy as np
 from edge.find import Region
 from edge.find.finder import GLIMPSE
 from edge.results import Box
+from edge.views import OBJECT
 
 type Ranking = tuple[tuple[str, float], ...]
 """Up to five classes, each with the chance that it is right, best first."""
@@ -15,6 +16,8 @@ type Ranking = tuple[tuple[str, float], ...]
 
 KNOWN = 0.5
 """The score from which a candidate is more likely right than not."""
+RIM = 0.01
+"""An object within this share of the picture from a side may be only partly in view."""
 
 
 class Traits(NamedTuple):
@@ -30,11 +33,14 @@ class Traits(NamedTuple):
     """For a subject, the certainty of the most prominent region, which is low in a heap. For an
     outline, how unlike its surroundings it is, which is low for a part of something."""
     lesser: float = 0.0
-    """1 if another region is more prominent."""
+    """For a subject, 1 if another region is more prominent. For a first opinion of an outline, how
+    few tokens it spans, since those of a small object are mostly of its surroundings."""
     people: float = 0.0
     """The share of all that stands out in the picture that is a hand or a person."""
 
 
+POSED = 0.5
+"""The `people` above which a picture is about a pose or a gesture, and not about an object."""
 LOOK_TRAITS = "person", "agreement", "outstanding", "people"
 """Those whose means a look keeps."""
 
@@ -47,6 +53,13 @@ class Candidate:
     traits: Traits
     ranking: Ranking = field(default=())
     """Empty until it is scored."""
+    settled: bool = False
+    """Whether it has a first opinion that the object view is unlikely to overturn."""
+
+    @property
+    def quick(self) -> bool:
+        """Whether it lacks the object view, which costs a pass of the backbone."""
+        return OBJECT not in self.views
 
     @property
     def top(self) -> float:
@@ -60,3 +73,8 @@ class Candidate:
     def box(self) -> Box | None:
         seen = self.region and (self.traits.outlined or self.region.certainty >= GLIMPSE)
         return self.region.box if self.region and seen else None
+
+    def within(self, picture: np.ndarray) -> bool:
+        """Say whether all of it is in view."""
+        shares = np.reshape(self.box or (0, 0, 0, 0), (2, 2)) / picture.shape[1::-1]
+        return bool(shares.min() > RIM and shares.max() < 1 - RIM)

@@ -104,7 +104,7 @@ class Recogniser:
     def judge(self, picture: Picture, among: Collection[str]) -> Prediction:
         """Say which of a few classes a whole picture shows, as for the state of a zone."""
         rgb = as_picture(picture)
-        subject = self._detector.subject(rgb, self.classifier, among)
+        subject = self._detector.state(rgb, self.classifier, among)
         return answer(rgb, Claim.of(subject, self.caution), [])
 
     def predict_all(self, pictures: Iterable[Picture]) -> Iterator[Prediction]:

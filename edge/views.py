@@ -12,5 +12,11 @@ CONTEXT = "context"
 """The search's own tokens under the object's mask. An outlined object has it."""
 VIEWS = OBJECT, COLOUR, SCENE, POSE, CONTEXT
 
+TOKENS, SKETCH = "tokens", "sketch"
+TAILS = {TOKENS: OBJECT, SKETCH: SCENE}
+"""Cheap stand-ins for the object view, which give a first opinion. Each is held against the end of
+a stored view: the context against the cut-out's tokens, and the backbone's last network alone
+against its part of the scene."""
+
 RECIPE = "views"
 """Names these features in a memory. Its object and scene are computed as format 1's were."""

@@ -1,9 +1,9 @@
 """One video through the pipeline. It searches a few times a second, and follows in between."""
 
-import math
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Protocol
 
 import numpy as np
@@ -12,6 +12,7 @@ from edge.answer import OVERLAPPING, Claim, answer, threshold
 from edge.boxes import iou, nested
 from edge.candidate import KNOWN, Candidate
 from edge.detector import Detector
+from edge.pacing import Round, Searches
 from edge.results import Prediction
 from edge.score import Classifier
 from edge.score.suppression import doubted
@@ -23,8 +24,8 @@ from edge.track.tracker import follow
 
 SUBJECT_SECONDS, SEARCH_SECONDS = 0.12, 0.25
 """While anything in view changes, the subject and the other objects are found this often."""
-RESTING_SECONDS = 2.0
-"""And this often in a view that does not change."""
+ASIDE_SECONDS = 1.0
+"""The subject is found only this often where it is one object among others."""
 MOST_STEPS = 8
 """Frames through which what a search found is followed into the present."""
 
@@ -37,18 +38,6 @@ class Settings(Protocol):
 
     @property
     def caution(self) -> float: ...
-
-
-@dataclass
-class _Round:
-    """The latest start of one of the two jobs."""
-
-    seconds: float = -math.inf
-    view: StillView | None = None
-
-    def due(self, seconds: float, view: StillView, period: float) -> bool:
-        still = self.view is not None and self.view.matches(view)
-        return not 0 <= seconds - self.seconds < (RESTING_SECONDS if still else period)
 
 
 @dataclass
@@ -66,10 +55,10 @@ class Watch:
     def __init__(self, detector: Detector, settings: Settings, searcher: Executor | None) -> None:
         self._detector, self._settings, self._searcher = detector, settings, searcher
         self._classifier = settings.classifier
-        self._tracker = Tracker()
+        self._tracker, self._searches = Tracker(), Searches(detector, self._classifier)
         self._subject: Track | None = None
         self._last: tuple[Thumbnail, float] | None = None
-        self._subject_round, self._search_round = _Round(), _Round()
+        self._subject_round, self._search_round = Round(), Round()
         self._job: _Job | None = None
         self._fresh = False
 
@@ -93,11 +82,13 @@ class Watch:
 
     def _start_afresh(self) -> None:
         self._tracker.tracks, self._subject, self._last, self._job = [], None, None, None
-        self._subject_round, self._search_round = _Round(), _Round()
+        self._subject_round, self._search_round = Round(), Round()
+        self._searches = Searches(self._detector, self._classifier)
 
     def _follow_the_memory(self) -> None:
         """Score the features in hand again, so that a change shows at once, and search anew."""
-        self._classifier, self._search_round = self._settings.classifier, _Round()
+        self._classifier, self._search_round = self._settings.classifier, Round()
+        self._searches = Searches(self._detector, self._classifier)
         for track in self._tracks():
             (track.candidate,) = self._classifier.score([track.candidate])
             track.steady.reset()
@@ -124,20 +115,31 @@ class Watch:
         upset = subject is not None and subject.change(picture) > SWAPPED
         held = subject.candidate.box if subject and subject.candidate.top >= KNOWN / 2 else None
 
-        def find_subject() -> list[Track]:
-            return _tracks_of(picture, [detector.subject(picture, classifier, held=held)])
+        survey = cache(partial(detector.finder.survey, picture))
+        shown = [track for track in self._tracker.tracks if track.steady.label]
 
-        def search(unchanged: list[Candidate]) -> list[Track]:
-            return _tracks_of(picture, detector.objects(picture, classifier, unchanged))
+        def find_subject() -> list[Track]:
+            return _tracks_of(picture, [detector.subject(picture, classifier, survey(), held)])
 
         jobs = []
-        if upset or self._subject_round.due(seconds, view, SUBJECT_SECONDS):
+        aside = classifier.only_things and any(
+            subject and track.number != subject.number and not track.misses for track in shown
+        )
+        period = ASIDE_SECONDS if aside else SUBJECT_SECONDS
+        if upset or self._subject_round.due(seconds, view, period):
             jobs.append((self._subject_round, find_subject, self._take_subject))
-        shown = (t for t in self._tracker.tracks if t.steady.label and not t.misses)
-        period = SUBJECT_SECONDS if upset or not all(t.held for t in shown) else SEARCH_SECONDS
+        lost = any(
+            not (track.held or track.misses) and track.candidate.within(picture) for track in shown
+        )
+        period = SUBJECT_SECONDS if lost or (upset and not aside) else SEARCH_SECONDS
         if self._search_round.due(seconds, view, period):
             same = [t.candidate for t in self._tracker.tracks if t.change(picture) < UNCHANGED]
-            jobs.append((self._search_round, lambda: search(same), self._take_objects))
+            named = [track.candidate.box for track in shown]
+            overlooked = any(t.held and t.misses and t.candidate.within(picture) for t in shown)
+            run = partial(self._searches.run, picture, seconds, survey, same, named, overlooked)
+            jobs.append(
+                (self._search_round, lambda: _tracks_of(picture, run()), self._take_objects)
+            )
         for latest, work, take in sorted(jobs, key=lambda job: job[0].seconds):
             latest.seconds, latest.view = seconds, view
             if self._searcher and subject:
@@ -164,12 +166,12 @@ class Watch:
         subject, least = self._subject, threshold(self._settings.caution)
         assert subject
         before = subject.steady.label
-        claims = {}
-        for track in self._tracks():
-            found = track.candidate
-            if track is not subject and not self._classifier.boxed:
-                found = doubted(found, subject.candidate)
-            claims[track] = _claim(track, found, picture, seconds, least)
+        outlines = [track.candidate for track in self._tracker.tracks]
+        found = subject.candidate, *doubted(outlines, subject.candidate, self._classifier)
+        claims = {
+            track: _claim(track, candidate, picture, seconds, least)
+            for track, candidate in zip(self._tracks(), found, strict=True)
+        }
         if subject.steady.label != before:
             subject.number = None
         self._number(subject, [track for track, claim in claims.items() if claim.announced])

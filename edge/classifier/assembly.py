@@ -1,6 +1,7 @@
 """Puts the networks and the memory into one file."""
 
 import json
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -10,9 +11,10 @@ from onnx import TensorProto, helper
 from edge.answer import threshold
 from edge.backbone.specs import parse
 from edge.backbone.writer import IR_VERSION, OPSET
+from edge.candidate import KNOWN
 from edge.choice import choose
 from edge.classifier.networks import Network
-from edge.classifier.search import surest
+from edge.classifier.search import best_object
 from edge.classifier.subject import subject
 from edge.classifier.tensors import Graph, Tensor
 from edge.disk import write_whole
@@ -83,19 +85,23 @@ def export_classifier(
 def _answer(
     picture: Tensor, known: Knowledge, backbone: str, precision: str, least: float
 ) -> list[Tensor]:
-    """Return the subject's scores and box if it is announced, and else the surest object's."""
+    """Return the main subject's scores and box, as `Detector.everything` and `answer` choose it."""
     graph, trunk = picture.graph, Network(finder.NETWORK, precision, ("embedding", *finder.TAPS))
     networks = [
         trunk if spec == trunk.card.identity else Network(spec, precision)
         for spec in parse(backbone)
     ]
-    main = subject(picture, known, trunk, networks)
+    find_subject = partial(subject, picture, known, trunk, networks)
     if not known.findable.any():
-        return main
+        return find_subject()
+    wide = Network(outliner.NETWORK, precision, finder.TAPS)
+    if known.only_boxed:
+        found = best_object(picture, known, wide, networks[0])
+        return graph.branch(found[0].max() >= min(least, KNOWN), lambda: found, find_subject)
+    main = find_subject()
 
     def search() -> list[Tensor]:
-        wide = Network(outliner.NETWORK, precision, finder.TAPS)
-        found = surest(picture, known, wide, networks[0], main)
+        found = best_object(picture, known, wide, networks[0], None if known.boxed else main)
         announced = found[0].max() >= least
         return [graph.where(announced, *pair) for pair in zip(found, main, strict=True)]
 

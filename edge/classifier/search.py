@@ -1,4 +1,4 @@
-"""`Detector.objects` as a graph, which keeps the surest object alone."""
+"""`Detector.objects` as a graph, which keeps the main object alone."""
 
 import itertools
 
@@ -19,17 +19,24 @@ from edge.classifier.pictures import (
 from edge.classifier.scores import class_scores
 from edge.classifier.tensors import Tensor
 from edge.classifier.views import object_views
-from edge.detector import AGAIN, HOPELESS, LEAST_PROMISE, PATIENCE, SAME_PLACE, SURE, WHOLENESS
 from edge.find import outliner as rules
 from edge.score import Knowledge
 from edge.score.suppression import INSIDE, LARGE, ONE_OBJECT, SECOND_CHANCE, WITHIN
+from edge.search import AGAIN, HOPELESS, LEAST_PROMISE, PATIENCE, SAME_PLACE, SURE, WHOLENESS
 from edge.views import CONTEXT
 
 
-def surest(
-    picture: Tensor, known: Knowledge, trunk: Network, first: Network, subject: list[Tensor]
+def best_object(
+    picture: Tensor,
+    known: Knowledge,
+    trunk: Network,
+    first: Network,
+    subject: list[Tensor] | None = None,
 ) -> list[Tensor]:
-    """Return the scores [K] and the box. The scores are 0 if nothing is outlined."""
+    """Return the scores [K] and the box. The scores are 0 if nothing is outlined.
+
+    Outlines are doubted that give a rejected `subject` a second chance.
+    """
     graph = picture.graph
     regions, contexts, apart = _outlines(picture, trunk, tiled=known.smallest < rules.TINY)
     promise = WHOLENESS * regions.certainty.to("Log")
@@ -37,14 +44,16 @@ def surest(
     if known.seeds is not None:
         promise += (contexts @ known.seeds.T).max(1)
 
-    whole = subject[1]
-    rejected = (subject[0].max() < KNOWN) & (whole.max() > 0)
-    areas, area = (extent(each).to("ReduceProd", [-1], keepdims=0) for each in (regions.box, whole))
-    doubted = rejected & (overlaps(regions.box, whole)[1] >= WITHIN) & (areas >= LARGE * area)
-    odds = 1 + doubted.cast() * (0 if known.boxed else SECOND_CHANCE - 1)
+    odds = 1 + 0 * regions.certainty
+    if subject:
+        whole = subject[1]
+        rejected = (subject[0].max() < KNOWN) & (whole.max() > 0)
+        areas, area = (extent(x).to("ReduceProd", [-1], keepdims=0) for x in (regions.box, whole))
+        doubted = rejected & (overlaps(regions.box, whole)[1] >= WITHIN) & (areas >= LARGE * area)
+        odds += doubted.cast() * (SECOND_CHANCE - 1)
 
     def examine(_: Tensor, *carried: Tensor) -> list[Tensor]:
-        best, box, promise, taken, misses = carried
+        best, box, record, promise, taken, misses = carried
         region = regions.at(place := promise.argmax())
         cutout, mask = cut_out(picture, region, first.size)
         views = object_views(first, first.run(cutout), cutout, mask) | {CONTEXT: contexts[place]}
@@ -56,11 +65,14 @@ def surest(
         done = graph.count(iou.shape[0]).equals(place.cast()) | ((iou > ONE_OBJECT) & (top > SURE))
         promise = graph.where(done, -np.inf, promise - AGAIN * (nested > SAME_PLACE).cast())
         scores /= scores + odds[place] * (1 - scores)
-        better, going = scores.max() > best.max(), (misses < PATIENCE) & (promise.max() > least)
+        merit = scores.max()
+        if known.only_boxed:
+            merit = graph.where(merit >= KNOWN, 1 + region.certainty, merit)
+        better, going = merit > record, (misses < PATIENCE) & (promise.max() > least)
         best, box = graph.where(better, scores, best), graph.where(better, region.box, box)
-        return [going, best, box, promise, taken, misses]
+        return [going, best, box, graph.most(merit, record), promise, taken, misses]
 
-    start = [np.zeros(len(known.names)), np.zeros(4), promise, 0 * regions.certainty, 0]
+    start = [np.zeros(len(known.names)), np.zeros(4), 0, promise, 0 * regions.certainty, 0]
     return graph.loop((promise > least).cast().sum(), start, examine)[:2]
 
 

@@ -25,6 +25,7 @@ def _palette() -> tuple[np.ndarray, np.ndarray]:
 
 
 CENTRES, WIDTHS = _palette()
+_SQUARES = np.square(CENTRES).sum(axis=1)
 
 
 def colours(cutout: np.ndarray, mask: np.ndarray) -> np.ndarray:
@@ -33,6 +34,8 @@ def colours(cutout: np.ndarray, mask: np.ndarray) -> np.ndarray:
     pixels, weights = next(small).reshape(-1, 3).astype(np.float32), next(small).ravel() ** 2
     sums = pixels.sum(axis=1, keepdims=True) + DARK
     points = np.hstack([pixels @ OPPONENTS / sums, LIGHTNESS * np.log2(sums / (765 + DARK))])
-    shares = np.exp(np.square(points[:, None] - CENTRES).sum(axis=2) / (-2 * WIDTHS**2)) + 1e-30
-    histogram = (weights + 1e-6) @ (shares / shares.sum(axis=1, keepdims=True))
+    squares = np.square(points).sum(axis=1)[:, None] - 2 * points @ CENTRES.T + _SQUARES
+    # The floor keeps clear of the denormal numbers that slow a CPU tenfold.
+    shares = np.exp((squares / (-2 * WIDTHS**2)).clip(-69))
+    histogram = ((weights + 1e-6) / shares.sum(axis=1)) @ shares
     return np.sqrt(histogram / histogram.sum())

@@ -1,6 +1,5 @@
 """The recipe from a region, or a whole picture, to its views."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -9,13 +8,13 @@ import numpy as np
 from edge.backbone import Backbone, Network, fit, open_network
 from edge.backbone.specs import networks_of
 from edge.candidate import Candidate, Traits
-from edge.embed.colour import CENTRES, colours
+from edge.embed.colour import CENTRES, SIDE, colours
 from edge.embed.pose import POSE_WIDTH, pose
-from edge.find import Region, Survey
+from edge.find import Outlines, Region, Survey
 from edge.find.outliner import NETWORK
 from edge.learner.arrays import centred_unit
 from edge.stopwatch import stage
-from edge.views import COLOUR, CONTEXT, OBJECT, POSE, RECIPE, SCENE
+from edge.views import COLOUR, CONTEXT, OBJECT, POSE, RECIPE, SCENE, SKETCH, TOKENS
 
 FEW_CELLS = 8
 """Added to the area of all that stands out, so that a speck is not mostly a person."""
@@ -52,6 +51,12 @@ class Whole(NamedTuple):
     outstanding: float
     people: float
 
+    def uncut(self) -> Candidate:
+        """Return the picture for a first opinion by all its views but a cut-out's."""
+        sketch = {SKETCH: self.views[SCENE][len(self.first.embedding) :]}
+        traits = Traits(0, 0, outstanding=self.outstanding, people=self.people)
+        return Candidate(None, sketch | self.views, traits)
+
 
 class Embedder:
     """The backbone's first network reads objects, and all its networks read the scene."""
@@ -66,9 +71,17 @@ class Embedder:
                 if spec == trunk.identity
                 else open_network(spec, provider=provider, outputs=outputs, threads=threads)
             )
+        self.shares_tokens = shares_tokens(backbone)
+        self.sketches = self.shares_tokens and len(self.networks) == 2
+        """Whether there is a second, lighter network to give a first opinion of a picture."""
 
     def describe(self) -> str:
         return Backbone(self.networks).describe()
+
+    def sketched(self, picture: np.ndarray) -> Candidate:
+        """Read a picture for a first opinion, with the second network alone."""
+        (outputs,) = _run(self.networks[1], [fit(picture, self.networks[1].size)])
+        return Candidate(None, {SKETCH: centred_unit(outputs.embedding)}, Traits(0, 0))
 
     def whole(self, picture: np.ndarray, survey: Survey) -> Whole:
         outputs = [
@@ -100,14 +113,20 @@ class Embedder:
         traits = Traits(0, certainty, person, agreement, whole.outstanding, lesser, whole.people)
         return Candidate(region, _views(outputs, cutout, mask) | whole.views, traits)
 
-    def outlined(
-        self, picture: np.ndarray, regions: Sequence[Region], contexts: Sequence[np.ndarray]
-    ) -> list[Candidate]:
-        cut = [region.cut_out(picture, self.networks[0].size) for region in regions]
+    def previewed(self, picture: np.ndarray, outlines: Outlines) -> list[Candidate]:
+        """Read outlines for a first opinion, with no network."""
+        return [
+            preview(region, context, colours(*region.cut_out(picture, 2 * SIDE)))
+            for region, context in zip(outlines.regions, outlines.contexts, strict=True)
+        ]
+
+    def outlined(self, picture: np.ndarray, outlines: Outlines) -> list[Candidate]:
+        cut = [region.cut_out(picture, self.networks[0].size) for region in outlines.regions]
         outputs = _run(self.networks[0], [cutout for cutout, _ in cut])
+        rows = zip(outlines.regions, outlines.contexts, outputs, cut, strict=True)
         return [
             Candidate(region, _views(each, *pair) | {CONTEXT: context}, _traits(region))
-            for region, context, each, pair in zip(regions, contexts, outputs, cut, strict=True)
+            for region, context, each, pair in rows
         ]
 
 
@@ -118,6 +137,11 @@ def _run(network: Network, squares: list[np.ndarray]) -> list[_Outputs]:
     named = dict(zip(network.outputs, network.run(np.stack(squares)), strict=True))
     patches = named.get("patches", [None] * len(squares))
     return list(map(_Outputs, named["embedding"], patches, strict=True))
+
+
+def preview(outline: Region, context: np.ndarray, colour: np.ndarray) -> Candidate:
+    traits = _traits(outline)._replace(lesser=1 / (1 + (outline.span / 2) ** 2))
+    return Candidate(outline, {TOKENS: context, CONTEXT: context, COLOUR: colour}, traits)
 
 
 def _traits(outline: Region) -> Traits:

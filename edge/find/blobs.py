@@ -41,7 +41,7 @@ def _blobs(chances: np.ndarray, people: np.ndarray, window: Box, *, person: bool
             prominence = float(np.linalg.norm(own)) * (1 + 2 * held)
             mask /= mask.max()
             box = box_round(mask, window)
-            regions.append(Region(box, mask, window, float(own.mean()), prominence, person))
+            regions.append(Region(box, mask, window, float(own.mean()), prominence, person=person))
     return sorted(regions, key=lambda region: -region.prominence)
 
 

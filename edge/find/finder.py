@@ -14,6 +14,7 @@ from edge.backbone.sessions import open_session
 from edge.boxes import nested
 from edge.find.blobs import find_regions
 from edge.find.regions import Region
+from edge.results import Box
 
 NETWORK = "dinov2-s@154"
 TAPS = ("block3", "block6", "block9", "patches")
@@ -41,12 +42,19 @@ class Survey:
     regions: list[Region]
     """Most prominent first."""
     embedding: np.ndarray
-    patches: np.ndarray
-    """[11, 11, d]."""
+    tokens: np.ndarray
+    """[11, 11, taps, d]."""
+    pixels: np.ndarray
+    """The square that they were read from."""
+    window: Box
     things: np.ndarray
     """[44, 44], the chance that each cell shows an object."""
     people: np.ndarray
     """[44, 44], the chance that it shows a hand, an arm or the rest of a person."""
+
+    @property
+    def patches(self) -> np.ndarray:
+        return self.tokens[:, :, -1]
 
     @property
     def subjects(self) -> list[Region]:
@@ -82,14 +90,18 @@ class Finder:
 
     def survey(self, picture: np.ndarray, origin: tuple[int, int] = (0, 0)) -> Survey:
         """`origin` is where the picture lies in a larger one, whose pixels the regions are in."""
-        embedding, tokens, guide = head_inputs(self.trunk, picture)
-        masks = self._head.run(None, {"tokens": tokens[None], "pixels": guide[None]})[0][0]
+        pixels = fit(picture, self.trunk.size)
+        embedding, tokens, guide = head_inputs(self.trunk, pixels)
+        things, people, *_ = self._head.run(None, {"tokens": tokens[None], "pixels": guide[None]})[
+            0
+        ][0]
         window = (*origin, origin[0] + picture.shape[1], origin[1] + picture.shape[0])
         grid = round(len(tokens) ** 0.5)
-        patches = tokens[:, -1].reshape(grid, grid, -1)
-        return Survey(
-            find_regions(masks[0], masks[1], window), embedding, patches, masks[0], masks[1]
+        regions, taps = (
+            find_regions(things, people, window),
+            tokens.reshape(grid, grid, len(TAPS), -1),
         )
+        return Survey(regions, embedding, taps, pixels, window, things, people)
 
     def closer(self, picture: np.ndarray, region: Region) -> Region | None:
         """Find a small or doubtful object again from nearer, where it spans more patches."""

@@ -25,6 +25,8 @@ class Region:
     """The chance that it is an object."""
     prominence: float = 0.0
     """A subject's grows with size and in a hand; an outline's, with unlike surroundings."""
+    span: float = 0.0
+    """The side of a square of an outline's area, in tokens."""
     person: bool = False
 
     @property

@@ -5,12 +5,12 @@ from typing import NamedTuple, Protocol, Self, cast
 
 import numpy as np
 
-from edge.candidate import LOOK_TRAITS
+from edge.candidate import LOOK_TRAITS, POSED
 from edge.learner import Dyson
 from edge.learner.arrays import centred_unit
 from edge.memory.looks import CLIP, CUTOUT, NOT, Look
 from edge.score.panel import LOOKS_AT_ONCE, Panel
-from edge.views import CONTEXT, OBJECT, RECIPE, SCENE, VIEWS
+from edge.views import CONTEXT, OBJECT, POSE, RECIPE, SCENE, VIEWS
 
 SHRINKAGE = 0.5
 FINDABLE = 0.5
@@ -33,6 +33,7 @@ class _Facts(NamedTuple):
     traits: np.ndarray
     """What the scoring rule knows of it besides its features."""
     findable: bool
+    gesture: bool
     size: float
     denial: bool
     corrected: int
@@ -52,6 +53,7 @@ class _Facts(NamedTuple):
             look.views.keys() & VIEWS,
             np.array(traits, np.float32),
             look.presence >= FINDABLE,
+            look.traits.get("people", 0) > POSED,
             look.traits.get("size", 1.0),
             look.kind == NOT,
             look.corrected,
@@ -116,10 +118,15 @@ class Knowledge:
         """The places of the looks that are corrections, latest first."""
         self.latest_correction = dated[-1][0] if dated else 0
         self.findable = np.array([f.findable and not f.denial for f in facts], bool)
+        self.only_things = all(f.denial or (f.findable and not f.gesture) for f in facts)
+        """Whether nothing was taught that needs the whole picture, as a gesture or a place does."""
         self.smallest = min((each.size for each in facts if not each.denial), default=1.0)
         """The least length of a taught object, as a share of its picture's."""
         self.boxed = bool((self.cosines.columns[CONTEXT][self.lessons] >= 0).any())
         """Whether any lesson was given by boxes."""
+        self.only_boxed = self.boxed and bool((self.cosines.columns[CONTEXT] >= 0).all())
+        self.posed = self.cosines.columns[POSE] >= 0
+        """Marks the looks that have the views of a whole picture."""
         self.seeds = self._seeds() if self.findable.any() else None
         """[s, d] of unit length, to hold against the outliner's tokens. None if none can be."""
 

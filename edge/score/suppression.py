@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from edge.boxes import areas, iou, nested
+from edge.boxes import Boxes, areas, iou, nested
 from edge.candidate import KNOWN, Candidate
-from edge.results import Box
+from edge.score.knowledge import Knowledge
 
 ONE_OBJECT = 0.5
 """The IoU above which two boxes are on one object."""
@@ -21,36 +21,44 @@ WITHIN, LARGE, SECOND_CHANCE = 0.8, 0.15, 8.0
 to be a stranger again, or its part. Its odds are divided by the third."""
 
 
-def doubted(outline: Candidate, subject: Candidate) -> Candidate:
-    """Lower the scores of an outline that gives a rejected subject a second chance."""
-    box, whole = outline.box, subject.box
-    if subject.top >= KNOWN or not (box and whole):
-        return outline
-    if nested(box, whole) < WITHIN or areas(box) < LARGE * areas(whole):
-        return outline
-    ranking = [(name, p / (p + SECOND_CHANCE * (1 - p))) for name, p in outline.ranking]
-    return replace(outline, ranking=tuple(ranking))
+def doubted(outlines: Sequence[Candidate], subject: Candidate, known: Knowledge) -> list[Candidate]:
+    """Lower the scores of outlines that give a rejected subject a second chance.
+
+    A lesson from boxes knows an outline better than a subject, so with one of those none is.
+    """
+    whole = subject.box
+    if known.boxed or subject.top >= KNOWN or not whole:
+        return list(outlines)
+    boxes = [each.box for each in outlines]
+    again = (nested(whole, boxes)[0] >= WITHIN) & (areas(boxes) >= LARGE * areas(whole))
+
+    def lowered(outline: Candidate) -> Candidate:
+        ranking = [(name, p / (p + SECOND_CHANCE * (1 - p))) for name, p in outline.ranking]
+        return replace(outline, ranking=tuple(ranking))
+
+    return [lowered(each) if it else each for each, it in zip(outlines, again, strict=True)]
 
 
-def covered(one: Box | None, other: Box | None, certainly: bool = True) -> bool:
-    """Say whether two boxes are on one object: `certainly`, or if they are of one class."""
-    if not (one and other):
-        return False
-    return bool(iou(one, other) > ONE_OBJECT or (not certainly and nested(one, other) > INSIDE))
+def covered(ones: Boxes, others: Boxes, certainly: bool = True) -> np.ndarray:
+    """Mark the pairs [n, m] that are on one object: `certainly`, or if they are of one class."""
+    same = iou(ones, others) > ONE_OBJECT
+    return same if certainly else same | (nested(ones, others) > INSIDE)
 
 
 def suppress(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Return those that no better one covers, best first."""
     kept: list[Candidate] = []
     for each in sorted(candidates, key=_merit, reverse=True):
-        if not any(_repeats(each, other) for other in kept):
+        near = np.flatnonzero(nested(each.box, [other.box for other in kept]))
+        if not any(repeats(each, kept[number]) for number in near):
             kept.append(each)
     return sorted(kept, key=lambda each: -each.top)
 
 
-def _repeats(candidate: Candidate, better: Candidate) -> bool:
+def repeats(candidate: Candidate, better: Candidate) -> bool:
+    """Say whether an outline is on the same object as a better one."""
     one_class, region, box = candidate.best == better.best, candidate.region, better.box
-    if covered(candidate.box, box, certainly=not one_class):
+    if covered(candidate.box, box):
         return True
     if not (one_class and region and box and better.region):
         return False

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from edge.candidate import KNOWN, Candidate
+from edge.candidate import KNOWN, POSED, Candidate
 from edge.detector import Detector
 from edge.errors import EdgeError
 from edge.memory.history import stamp_after
@@ -18,8 +18,6 @@ from edge.teaching.digest import STRETCH, Sample, look_of
 from edge.teaching.pointer import Pointer, as_frame, box_in
 from edge.views import COLOUR, CONTEXT, OBJECT, SCENE
 
-POSED = 0.5
-"""The share of a figure that is a person above which the picture, not a cut-out, is the view."""
 CLOSING, ON_TOP = 0.62, 0.01
 """A lesson lies on the view if averaging the frames cuts their distance from it to this share, so
 that jitter was most of it, or to this. A lookalike stays about as far as it was."""

@@ -15,12 +15,13 @@ from edge.learner.arrays import unit
 from edge.memory.looks import Look
 from edge.results import Progress, Report
 from edge.sources import Frame, Picture
+from edge.teaching.carrier import Carrier
 from edge.teaching.coach import STRAYED, Coach, looks_like
 from edge.teaching.digest import Digest, Sample
 from edge.teaching.motion import Motion
 from edge.teaching.pointer import Pointer, as_frame, box_in
 
-Lookalike = Callable[[Candidate], str | None]
+type Lookalike = Callable[[Candidate], str | None]
 
 
 class Lesson:
@@ -34,7 +35,8 @@ class Lesson:
         self.name, self.frames, self.coach = name, 0, Coach()
         self._detector, self._lookalike = detector, lookalike
         self._digest = digest or Digest()
-        self._motion = Motion()
+        self._motion, self._carrier = Motion(), Carrier()
+        self._moving = False
         self._followed: Region | None = None
         self._pointer: Pointer | None = None
         self._in_video = False
@@ -66,7 +68,7 @@ class Lesson:
             return Progress(self.frames, None, (STRAYED,))
         if self._pointer:
             self._cut()
-        return self._take_shown(frame.rgb, given)
+        return self._take_shown(frame.rgb, frame.seconds, given)
 
     def take(self, found: Candidate, picture: np.ndarray, follows: bool = False) -> Progress:
         """Take an object that a box pointed at, and that `Detector.boxed` has read."""
@@ -89,16 +91,23 @@ class Lesson:
 
     def _cut(self) -> list[Look]:
         self._motion, self._followed, self._pointer = Motion(), None, None
+        self._carrier = Carrier()
         return self._digest.cut()
 
-    def _take_shown(self, picture: np.ndarray, given: bool) -> Progress:
-        finder, embedder = self._detector.finder, self._detector.embedder
-        moved, survey = self._motion.add(picture), finder.survey(picture)
-        region = max(survey.regions, key=lambda each: self._appeal(each, moved), default=None)
-        self._followed = region and finder.closer(picture, region)
-        found = embedder.subject(picture, embedder.whole(picture, survey), self._followed)
-        moving = region is not None and _moving_share(region, moved) > 0.12
-        return self._note(found, picture, follows=moved is not None, moving=moving, given=given)
+    def _take_shown(self, picture: np.ndarray, seconds: float | None, given: bool) -> Progress:
+        moved = self._motion.add(picture)
+        found = None if moved is None else self._carrier.carry(picture, seconds)
+        if not found:
+            finder, embedder = self._detector.finder, self._detector.embedder
+            survey = finder.survey(picture)
+            region = max(survey.regions, key=lambda each: self._appeal(each, moved), default=None)
+            self._followed = region and finder.closer(picture, region)
+            found = embedder.subject(picture, embedder.whole(picture, survey), self._followed)
+            self._moving = region is not None and _moving_share(region, moved) > 0.12
+            self._carrier.start(picture, seconds, found)
+        return self._note(
+            found, picture, follows=moved is not None, moving=self._moving, given=given
+        )
 
     def _note(self, found: Candidate, picture: np.ndarray, **facts: bool) -> Progress:
         size = found.region.length / max(picture.shape[:2]) if found.region else 1.0

@@ -6,11 +6,12 @@ import numpy as np
 
 from edge.boxes import areas, iou
 from edge.candidate import Candidate
-from edge.detector import WHOLENESS, Detector
+from edge.detector import Detector
 from edge.errors import EdgeError
-from edge.find import Region
+from edge.find import Outlines
 from edge.find.outliner import TINY
 from edge.results import Box
+from edge.search import promises
 from edge.sources import Frame, Picture, as_picture
 from edge.teaching.digest import SAME_THING, likeness
 from edge.track import Track
@@ -53,7 +54,7 @@ def box_in(frame: Frame, box: Sequence[float]) -> np.ndarray:
 
 def object_at(detector: Detector, picture: np.ndarray, x: float, y: float) -> Box | None:
     """Return the box of the surest outline whose mask holds a point."""
-    for region in detector.outliner().search(picture).regions:
+    for region in detector.outliner.search(picture).regions:
         column, row = (np.subtract((x, y), region.window[:2]) // region.cell).astype(int)
         if (
             min(row, column) >= 0
@@ -85,10 +86,10 @@ class Pointer:
         waiting = self._changes % OUTLINE_EVERY
         if waiting and self._hidden:
             return None
-        context = track.candidate.views[CONTEXT]
+        outline = Outlines([region], track.candidate.views[CONTEXT][None])
         if not (waiting and track.held):
-            region, context = self._outlined(picture, box) or (region, context)
-        (found,) = self._detector.embedder.outlined(picture, [region], [context])
+            outline = self._outlined(picture, box) or outline
+        (found,) = self._detector.embedder.outlined(picture, outline)
         # Likeness to the first frame too, or it could creep onto the hand, and on to the person.
         first, *rest = (likeness(found.views, views) for views in self._views)
         self._hidden = first < SAME_THING or max([first, *rest]) < FOLLOWED
@@ -99,17 +100,15 @@ class Pointer:
         self._views = [self._views[0], *self._views[1:][-REMEMBERED:], found.views]
         return found
 
-    def _outlined(self, picture: np.ndarray, box: Box) -> tuple[Region, np.ndarray] | None:
-        """Return the outline near the box that is most like the object, with its context."""
+    def _outlined(self, picture: np.ndarray, box: Box) -> Outlines | None:
+        """Return the outline near the box that is most like the object."""
         tiny = max(box[2] - box[0], box[3] - box[1]) < TINY * max(picture.shape[:2])
-        outlines = self._detector.outliner().search(picture, tiled=tiny)
-        boxes = np.reshape([region.box for region in outlines.regions], (-1, 4))
+        outlines = self._detector.outliner.search(picture, tiled=tiny)
+        boxes = outlines.boxes
         fits, growth = iou(box, boxes)[0], np.abs(np.log(areas(boxes) / areas(box)))
         # While flow holds, only a close fit will do: what was boxed may be no whole object.
         usable = (fits > 0.5) if self._track.held else (growth < np.log(MOST_GROWTH))
         if not usable.any():
             return None
-        wholeness = WHOLENESS * np.log([region.certainty for region in outlines.regions])
-        merits = outlines.contexts @ self._views[0][CONTEXT] + wholeness + NEARNESS * fits
-        best = int(np.where(usable, merits, -np.inf).argmax())
-        return outlines.regions[best], outlines.contexts[best]
+        merits = promises(outlines, self._views[0][CONTEXT][None]) + NEARNESS * fits
+        return outlines.only([int(np.where(usable, merits, -np.inf).argmax())])

@@ -9,11 +9,11 @@ from scipy.optimize import linear_sum_assignment
 
 from edge.boxes import areas, iou
 from edge.candidate import KNOWN, Candidate
-from edge.score.suppression import covered
+from edge.score.suppression import repeats
 from edge.track.flow import Thumbnail
 from edge.track.steady import Steady
 from edge.track.stillness import StillObject
-from edge.views import OBJECT
+from edge.views import CONTEXT
 
 KEPT_SECONDS = 2.0
 """How long a named object that has gone from view keeps its number."""
@@ -100,7 +100,8 @@ class Tracker:
         for track in missed.copy():
             track.misses += 1
             # An object that was just found in its place is the same one, outlined otherwise.
-            same = [new for new in found if _doubles(new, track)] if track.held else []
+            named = (new for new in found if track.held and new.candidate.top >= KNOWN)
+            same = [new for new in named if repeats(track.candidate, new.candidate)]
             if same:
                 missed.remove(track)
                 if same[0].number is None:
@@ -114,7 +115,7 @@ class Tracker:
             return np.zeros((len(self.tracks), len(found)))
         sides = self.tracks, found
         old, new = ([track.candidate.box for track in side] for side in sides)
-        before, now = (np.array([t.candidate.views[OBJECT] for t in side]) for side in sides)
+        before, now = (np.array([t.candidate.views[CONTEXT] for t in side]) for side in sides)
         overlaps, likeness = iou(old, new), before @ now.T
         gaps = np.linalg.norm(_centres(self.tracks)[:, None] - _centres(found), axis=2)
         gaps /= np.sqrt(np.maximum(areas(old)[:, None], areas(new)))
@@ -122,11 +123,6 @@ class Tracker:
         named = np.array([track.number is not None for track in self.tracks])[:, None]
         near = np.where(held, overlaps > 0.2, (gaps < REACH) & (likeness > ALIKE))
         return np.where(near, 2 - overlaps - likeness + 0.3 * gaps - 0.5 * named, NEVER)
-
-
-def _doubles(one: Track, other: Track) -> bool:
-    new, old = one.candidate, other.candidate
-    return new.top >= KNOWN and covered(new.box, old.box, certainly=new.best != old.best)
 
 
 def _centres(tracks: Sequence[Track]) -> np.ndarray:

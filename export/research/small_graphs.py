@@ -17,16 +17,15 @@ def write(
     inputs: dict[str, torch.Tensor],
     outputs: Sequence[str],
     out: Path,
-    batched: bool = False,
+    free: Sequence[dict[int, Any]] | None = None,
 ) -> None:
-    """Large weights are stored in half precision. With `batched`, the first axis is free."""
-    shapes = [{0: torch.export.Dim("batch")}] * len(inputs) if batched else None
+    """Large weights are stored in half precision. `free` gives each input's axes of any length."""
     program: Any = torch.onnx.export(
         network,
         tuple(inputs.values()),
         input_names=list(inputs),
         output_names=list(outputs),
-        dynamic_shapes=shapes,
+        dynamic_shapes=free,
         opset_version=OPSET,
         verbose=False,
     )

@@ -86,7 +86,9 @@ def save(head: Head, out: Path) -> None:
         "tokens": torch.zeros(1, GRID, GRID, 4, 384),
         "pixels": torch.zeros(1, 14 * GRID, 14 * GRID, 3, dtype=torch.uint8),
     }
-    write(head, inputs, ["scores", "boxes", "weights", "bases"], out)
+    grid = torch.export.Dim("grid", min=4, max=64)
+    free = [{1: grid, 2: grid}, {1: 14 * grid, 2: 14 * grid}]
+    write(head, inputs, ["scores", "boxes", "weights", "bases"], out, free)
     hook.remove()
 
 

@@ -1,5 +1,6 @@
 """Reads a set of scenes, or a trial, into the features that the rule is fitted on."""
 
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -8,10 +9,13 @@ from edge_export.research.rule.episodes import Bank, Query, taught
 
 from edge.boxes import iou, nested
 from edge.candidate import Candidate
-from edge.datasets import read_dataset
-from edge.detector import Detector, by_promise
+from edge.datasets import Labelled, read_dataset
+from edge.detector import Detector
+from edge.find import Outlines
 from edge.find.outliner import TINY
+from edge.results import Box
 from edge.score import Classifier
+from edge.search import by_promise
 from edge.sources import ENOUGH, list_classes, list_folders, open_files, read_still
 from edge.teaching import Lesson
 from edge.teaching.boxes import lessons_from
@@ -52,10 +56,19 @@ def read_lessons(folder: Path, detector: Detector) -> dict[str, list[Sample]]:
 def _outlined(
     detector: Detector, known: Classifier, picture: np.ndarray, count: int
 ) -> list[Candidate]:
-    outlines = detector.outliner().search(picture, tiled=known.smallest < TINY)
-    order = list(islice(by_promise(outlines, known), count))
-    regions = [outlines.regions[number] for number in order]
-    return detector.embedder.outlined(picture, regions, list(outlines.contexts[order]))
+    outlines = detector.outliner.search(picture, tiled=known.smallest < TINY)
+    return detector.embedder.outlined(picture, _promising(outlines, known, count))
+
+
+def _rough(
+    detector: Detector, known: Classifier, picture: np.ndarray, count: int
+) -> list[Candidate]:
+    outlines = detector.outliner.roughly(detector.finder.survey(picture))
+    return detector.embedder.previewed(picture, _promising(outlines, known, count))
+
+
+def _promising(outlines: Outlines, known: Classifier, count: int) -> Outlines:
+    return outlines.only(list(islice(by_promise(outlines, known), count)))
 
 
 def _subjects(detector: Detector, picture: np.ndarray) -> list[Candidate]:
@@ -71,37 +84,49 @@ def read_scenes(folder: Path, detector: Detector) -> Bank:
     for labelled in read_dataset(folder / "test"):
         frame = read_still(labelled.path, at_least=ENOUGH)
         boxes = labelled.boxes * frame.rgb.shape[1] / frame.size[0]
-        found = _outlined(detector, known, frame.rgb, 2 * len(boxes) + SPARE)
+        count = 2 * len(boxes) + SPARE
         for candidates, queries in (
-            (found, bank.outlines),
+            (_outlined(detector, known, frame.rgb, count), bank.outlines),
+            (_rough(detector, known, frame.rgb, count), bank.rough),
             (_subjects(detector, frame.rgb)[:1], bank.queries),
         ):
-            for each in candidates:
-                fits = np.append(iou(each.box or (0, 0, 0, 0), boxes)[0], 0)
-                if fits.max() < 0.4:
-                    queries.append(Query(None, [each]))
-                elif fits.max() >= 0.5 and not labelled.hidden[fits.argmax()]:
-                    queries.append(Query(labelled.names[fits.argmax()], [each]))
+            queries += _by_boxes(candidates, boxes, labelled)
     return bank
+
+
+def _by_boxes(found: list[Candidate], boxes: np.ndarray, labelled: Labelled) -> Iterator[Query]:
+    for each in found:
+        fits = np.append(iou(each.box or (0, 0, 0, 0), boxes)[0], 0)
+        if fits.max() < 0.4:
+            yield Query(None, [each])
+        elif fits.max() >= 0.5 and not labelled.hidden[fits.argmax()]:
+            yield Query(labelled.names[fits.argmax()], [each])
 
 
 def search_trial(bank: Bank, pictures: list[tuple[Path, str | None]], detector: Detector) -> None:
     """A trial has no boxes, so the subject that is most like the lesson stands for the true one."""
     known = taught(bank.lessons)
     for path, truth in pictures[:: len(pictures) // SEARCHED + 1]:
-        picture = read_still(path, at_least=ENOUGH).rgb
-        found = _outlined(detector, known, picture, SPARE - 3)
+        picture, box = read_still(path, at_least=ENOUGH).rgb, None
+        if truth:
+            subjects, own = _subjects(detector, picture), known.owners == known.names.index(truth)
+            box = subjects[known.compare(subjects)[:, own, 0].max(axis=1).argmax()].box
+        for read, queries in ((_outlined, bank.outlines), (_rough, bank.rough)):
+            queries += _by_subject(
+                read(detector, known, picture, SPARE - 3), truth, box, bank.heaps
+            )
+
+
+def _by_subject(
+    found: list[Candidate], truth: str | None, box: Box | None, heaps: bool
+) -> Iterator[Query]:
+    for each in found:
         if truth is None:
-            bank.outlines += [Query(None, [each]) for each in found]
-            continue
-        subjects = _subjects(detector, picture)
-        own = known.compare(subjects)[:, known.owners == known.names.index(truth), 0].max(axis=1)
-        if box := subjects[own.argmax()].box:
-            for each in found:
-                if iou(each.box, box) > 0.6:
-                    bank.outlines.append(Query(truth, [each]))
-                elif iou(each.box, box) < 0.3 and (nested(each.box, box) > 0.8 or not bank.heaps):
-                    bank.outlines.append(Query(None, [each]))
+            yield Query(None, [each])
+        elif box and iou(each.box, box) > 0.6:
+            yield Query(truth, [each])
+        elif box and iou(each.box, box) < 0.3 and (nested(each.box, box) > 0.8 or not heaps):
+            yield Query(None, [each])
 
 
 def tests_of(folder: Path) -> list[tuple[Path, str | None]]:

@@ -1,19 +1,22 @@
 """Draws small memories from sets of features, and what the rule would be shown for their tests."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from edge.candidate import Candidate
+from edge.candidate import Candidate, Traits
+from edge.embed.embedder import preview
 from edge.find.finder import MOST_SUBJECTS
 from edge.memory.looks import CLIP, CUTOUT, Look
 from edge.score import Classifier
 from edge.score.classifier import Evidence
+from edge.score.knowledge import TOKEN_WIDTH
 from edge.teaching.digest import Digest, Sample
-from edge.views import CONTEXT, OBJECT, SCENE
+from edge.views import COLOUR, CONTEXT, OBJECT, POSE, SCENE, SKETCH
 
-QUERIES = 160
+QUERIES, FOREIGN = 160, 12
 UNTAUGHT, NOTHING = 0.35, 0.9
 """For each query of a taught class: how many show another class, and how many none of the set."""
 
@@ -36,6 +39,10 @@ class Bank:
     """The weight of a class that was left untaught. 0 where the classes are states of one thing."""
     heaps: bool = False
     """Whether a picture may show several of its class."""
+    rough: list[Query] = field(default_factory=list)
+    """Rough outlines, as read for a first opinion."""
+    foreign: list[Query] = field(default_factory=list)
+    """Pictures of other sets, which stand for whatever may hide a zone."""
 
 
 class Episode(NamedTuple):
@@ -107,8 +114,11 @@ def examine(classifier: Classifier, queries: list[Query], strangers: float = 1.0
     return Episode(evidence, members, right, known, np.where(untaught, strangers, 1.0))
 
 
-def draw(bank: Bank, rng: np.random.Generator) -> list[Episode]:
-    """Teach some of the classes from some of their frames, and put some queries to that memory."""
+def draw(bank: Bank, rng: np.random.Generator, quick: bool = False) -> list[Episode]:
+    """Teach some of the classes from some of their frames, and put some queries to that memory.
+
+    With `quick` they have only the views that a first opinion has.
+    """
     count = min(len(bank.lessons), int(rng.choice([1, 2, 3, 5, 10, 20, 40, 100, 100])))
     names = rng.choice(list(bank.lessons), count, replace=False).tolist()
     style = rng.choice(["whole", "few", "mixed"], p=[0.55, 0.25, 0.2])
@@ -131,6 +141,8 @@ def draw(bank: Bank, rng: np.random.Generator) -> list[Episode]:
         for name in names[:4]
         if (sample := rng.choice(np.array(lessons[name]))).sure or not sample.follows
     ]
+    if quick:
+        return _first_opinions(bank, classifier, names, rng)
     episodes = []
     for queries in (bank.queries, bank.outlines):
         if queries and (queries is bank.queries or classifier.findable.any()):
@@ -138,6 +150,32 @@ def draw(bank: Bank, rng: np.random.Generator) -> list[Episode]:
             own = [query for query in again if query.candidates[0].views.keys() == views]
             episodes.append(examine(classifier, _some(queries, names, rng) + own, bank.strangers))
     return episodes
+
+
+def _first_opinions(
+    bank: Bank, classifier: Classifier, names: list[str], rng: np.random.Generator
+) -> list[Episode]:
+    asked, cheaply = [], partial(_cheaply, surveyed=rng.random() < 0.5)
+    if classifier.posed.all() and bank.queries:
+        foreign = [bank.foreign[n] for n in rng.permutation(len(bank.foreign))[:FOREIGN]]
+        asked.append(_some(bank.queries, names, rng) + foreign)
+    if classifier.findable.any():
+        asked += [_some(each, names, rng) for each in (bank.outlines, bank.rough) if each]
+    return [examine(classifier, list(map(cheaply, each)), bank.strangers) for each in asked]
+
+
+def _cheaply(query: Query, surveyed: bool) -> Query:
+    """Return the query as `Embedder.previewed`, `surveyed` or `sketched` would have read it."""
+    found = query.candidates[0]
+    views, traits = found.views, found.traits
+    if found.region and traits.outlined:
+        cheap = preview(found.region, views[CONTEXT], views[COLOUR])
+    else:
+        kept = (SCENE, POSE) if surveyed else ()
+        views = {SKETCH: views[SCENE][TOKEN_WIDTH:]} | {view: views[view] for view in kept}
+        traits = Traits(0, 0, outstanding=traits.outstanding, people=traits.people)
+        cheap = Candidate(None, views, traits if surveyed else Traits(0, 0))
+    return query._replace(candidates=[cheap])
 
 
 def _lesson(samples: list[Sample], shots: int, rng: np.random.Generator) -> list[Sample]:

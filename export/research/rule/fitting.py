@@ -67,4 +67,4 @@ def _fit_one(rule: Weigher, data: Episode, steps: int) -> None:
 
 def save(rule: Rule, example: Evidence, out: Path) -> None:
     inputs = {name: torch.from_numpy(array[:3]) for name, array in example._asdict().items()}
-    write(rule, inputs, ["chances"], out, batched=True)
+    write(rule, inputs, ["chances"], out, [{0: torch.export.Dim("batch")}] * len(inputs))

@@ -1,6 +1,6 @@
-"""Fits the scoring rule to sets of pictures, on a CPU.
+"""Fits the scoring rules, rule.onnx and quick.onnx, to sets of pictures, on a CPU.
 
-    python -m edge_export.research.rule.train models/rule.onnx --scenes DIR --objects DIR ...
+    python -m edge_export.research.rule.train models --scenes DIR --objects DIR ...
 
 Each option may be repeated. Sets are laid out as benchmarks/accuracy.py takes them.
 """
@@ -10,11 +10,12 @@ from pathlib import Path
 import click
 import numpy as np
 from edge_export.research.rule.banks import read_scenes, read_trial
-from edge_export.research.rule.episodes import draw
+from edge_export.research.rule.episodes import Query, draw
 from edge_export.research.rule.fitting import fit, save
 
 from edge.backbone import identify
 from edge.detector import Detector
+from edge.score.classifier import QUICK_RULE, RULE
 
 MEMORIES = 36
 """Drawn from each set."""
@@ -32,8 +33,14 @@ def main(out: Path, scenes: Folders, objects: Folders, heaps: Folders, states: F
     banks = [read_scenes(folder, detector) for folder in scenes]
     for folders, strangers in ((objects, 1.0), (heaps, 0.25), (states, 0.05)):
         banks += [read_trial(each, detector, strangers, folders is heaps) for each in folders]
-    sets = [([each for _ in range(MEMORIES) for each in draw(bank, rng)], 1.0) for bank in banks]
-    save(fit(sets), sets[0][0][0].evidence, out)
+    for bank in banks:
+        others = (query for each in banks if each is not bank for query in each.queries[::10])
+        bank.foreign = [Query(None, query.candidates) for query in others]
+    for name, quick in ((RULE, False), (QUICK_RULE, True)):
+        sets = [
+            ([e for _ in range(MEMORIES) for e in draw(bank, rng, quick)], 1.0) for bank in banks
+        ]
+        save(fit(sets), sets[0][0][0].evidence, out / name)
 
 
 if __name__ == "__main__":
