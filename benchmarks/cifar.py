@@ -1,4 +1,4 @@
-"""Print the CIFAR tables of docs/evaluation.md, by running `edge-learn eval` for each cell.
+"""Print the CIFAR tables of docs/results.md, by running `edge-learn eval` for each cell.
 
     python benchmarks/cifar.py --cifar100 DIR --cifar10 DIR --results cifar.json [PATTERN...]
 

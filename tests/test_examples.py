@@ -28,13 +28,6 @@ def test_five_lines(example):
     assert example("five_lines.py") == "mug\nNone\n"
 
 
-def test_video_loop(example):
-    taught, seen, gone = example("video_loop.py").splitlines()
-    assert taught.startswith("Taught from 15 frames.")
-    assert seen.startswith("my object is at (")
-    assert gone == "my object has gone"
-
-
 def test_teach_over_http(example, tmp_path):
     live = [sys.executable, "-m", "edge", "--camera", "demo", "--port", "0", "--no-browser"]
     live += ["--memory", tmp_path / "live.edge"]

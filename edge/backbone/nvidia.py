@@ -53,7 +53,7 @@ def find_gpu() -> Gpu | str:
         failure = f"NVIDIA's driver did not start ({(error.value or b'%d' % status).decode()})"
         if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
             return f"{failure}. Check CUDA_VISIBLE_DEVICES, which is {visible!r}"
-        return f"{failure}. Check that this user may open the GPU, as docs/gpu.md says"
+        return f"{failure}. Check that this user may open the GPU, as docs/hardware.md says"
     name = ctypes.create_string_buffer(256)
     cuda.cuDeviceGetName(name, len(name), device)
     cuda.cuDeviceGetAttribute(ctypes.byref(major), _CAPABILITY_MAJOR, device)
@@ -79,9 +79,9 @@ def obstacle(provider: str) -> str | None:
     if isinstance(reason := find_gpu(), str):
         return reason
     if NAMES[provider] not in ort.get_available_providers():
-        return "this ONNX Runtime was built without it. See docs/gpu.md"
+        return "this ONNX Runtime was built without it. See docs/hardware.md"
     if provider == "tensorrt":
-        missing = "TensorRT 10 was not found. Install it as docs/gpu.md says"
+        missing = "TensorRT 10 was not found. Install it as docs/hardware.md says"
         return obstacle("cuda") or (None if tensorrt_version() else missing)
     return gpu_thread.call(_cuda_obstacle)
 
@@ -97,7 +97,7 @@ def _cuda_obstacle() -> str | None:
             missing = "cuDNN 9 is missing, or cannot run on this GPU"
             session.run(None, {"x": np.ones(_PROBE_SHAPE, np.float32)})
             return None
-    return f"{missing}. Install it as docs/gpu.md says"
+    return f"{missing}. Install it as docs/hardware.md says"
 
 
 def _convolution() -> bytes:

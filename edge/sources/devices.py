@@ -90,7 +90,7 @@ def _explain(target: int | str, name: str) -> str:
     if re.match("unicam|rp1-cfe", driver):
         return f"{nothing}: it is a Raspberry Pi's ribbon camera. Use --camera pi."
     if driver.startswith("vi-output"):
-        return f"{nothing}: it is a Jetson's ribbon camera. See docs/inputs.md for its route."
+        return f"{nothing}: it is a Jetson's ribbon camera. See docs/hardware.md for its route."
     if shutil.which("rpicam-vid"):
         instead = "or use --camera pi for a ribbon camera"
     if not node.exists():

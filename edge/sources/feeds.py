@@ -51,7 +51,7 @@ def choose_feed(source: str) -> Feed:
         if re.search(r"\w*src\b.*!", source):
             raise EdgeError(
                 "A GStreamer pipeline cannot be a camera. On a Raspberry Pi use --camera pi. "
-                "Elsewhere serve it at tcp://, as docs/inputs.md says."
+                "Elsewhere serve it at tcp://, as docs/hardware.md says."
             )
         raise EdgeError(
             f"There is no camera or file {without_secrets(source)!r}. Give a camera's number, "

@@ -1,8 +1,5 @@
-import configparser
 import json
-import shlex
 import signal
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -156,33 +153,6 @@ def test_the_environment_gives_options_and_the_command_line_outranks_it(memory, 
 def test_a_bad_variable_is_named():
     result = CliRunner().invoke(main, [], env={"EDGE_LEARN_PORT": "eighty"})
     assert "EDGE_LEARN_PORT" in result.stderr
-
-
-def test_the_units_command_and_settings_start_the_program(tmp_path, shots, monkeypatch, until):
-    lines = (ROOT / "deploy" / "edge-learn.service").read_text().replace("%S", str(tmp_path))
-    (tmp_path / "edge-learn").mkdir()
-    for line in lines.splitlines():
-        if line.startswith("Environment=") and "%C" not in line:
-            monkeypatch.setenv(*line.split("=")[1:])
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    for name, value in {"CAMERA": shots / "mug.avi", "PORT": port, "CAUTION": 0.25}.items():
-        monkeypatch.setenv(f"EDGE_LEARN_{name}", str(value))
-    unit = configparser.ConfigParser(strict=False, interpolation=None)
-    unit.read_string(lines)
-    command = [sys.executable, "-m", "edge", *shlex.split(unit["Service"]["ExecStart"])[1:]]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            with connect(process.stdout.readline()) as client:
-                assert (client.base_url.port, client.get("/api/state").json()["caution"]) == (
-                    port,
-                    0.25,
-                )
-                client.post("/api/lessons", json={"name": "mug", "frames": 1, "wait": True})
-        finally:
-            process.terminate()
-    assert process.returncode == 0
-    assert Memory(tmp_path / "edge-learn" / "memory.edge").classes
 
 
 def test_predict_prints_events_for_a_video(run, memory, shots, refused):

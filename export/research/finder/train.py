@@ -64,7 +64,7 @@ def write(head: Head, example: Example, out: Path) -> None:
 @click.option("--scenes", default=11_000, help="How many scenes to compose.")
 @click.option("--epochs", default=7)
 def main(data: Path, out: Path, scenes: int, epochs: int) -> None:
-    """Train on DATA, laid out as docs/recognition.md says, and write OUT."""
+    """Train on DATA, laid out as models/README.md says, and write OUT."""
     examples = training_set(data, scenes)
     write(train(examples, epochs), examples[0], out)
 
