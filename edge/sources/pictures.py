@@ -35,7 +35,7 @@ _UPRIGHT = {
 }
 
 pillow_heif.register_heif_opener()
-Image.init()
+Image.preinit()  # JPEG and PNG. Pillow loads its other readers when it is asked for one.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 # Pillow warns of odd metadata, and of sizes that are refused below.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -59,7 +59,7 @@ def read_still(file: PictureFile, *, at_least: int | None = None, name: str = ""
     try:
         if isinstance(file, Image.Image):
             return _upright(file, file.size, name, at_least)
-        with Image.open(file, formats=[kind for kind in FORMATS if kind in Image.OPEN]) as image:
+        with Image.open(file, formats=FORMATS) as image:
             size = image.size
             if size[0] * size[1] > MAX_PIXELS:
                 raise Image.DecompressionBombError
