@@ -12,6 +12,7 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from edge.errors import EdgeError
 from edge.sources.frame import ENOUGH, Frame, reduction
@@ -64,13 +65,13 @@ def _opened(target: int | str) -> Iterator[cv2.VideoCapture]:
         capture.release()
 
 
-def _read(capture: cv2.VideoCapture) -> cv2.typing.MatLike | None:
+def _read(capture: cv2.VideoCapture) -> np.ndarray | None:
     with contextlib.suppress(cv2.error):
         return capture.read()[1]
     return None
 
 
-def _from_bgr(bgr: cv2.typing.MatLike) -> Frame:
+def _from_bgr(bgr: np.ndarray) -> Frame:
     height, width = bgr.shape[:2]
     if (divisor := reduction((width, height), ENOUGH)) > 1:
         bgr = cv2.resize(bgr, (width // divisor, height // divisor), interpolation=cv2.INTER_AREA)

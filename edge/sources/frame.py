@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from edge.results import Box
 
-Rgb = NDArray[np.uint8]
+type Rgb = NDArray[np.uint8]
 """An upright picture, [height, width, 3]."""
 
 ENOUGH = 640

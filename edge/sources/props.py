@@ -12,7 +12,7 @@ ROUND = 720
 """Pixels of paint once around an object."""
 
 Colour = tuple[int, int, int]
-Floats = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 
 
 class Prop:
