@@ -21,6 +21,9 @@ DRIVER, TENSORRT = (
     if sys.platform == "win32"
     else ("libcuda.so.1", "libnvinfer.so.10")
 )
+# The two runtimes share a folder, and the one written last wins.
+PUT_ON_TOP = "pip install --force-reinstall --no-deps onnxruntime-gpu"
+INSTALL = f'pip install ".[gpu]" && {PUT_ON_TOP}'
 _CAPABILITY_MAJOR, _CAPABILITY_MINOR = 75, 76  # of CUdevice_attribute
 _PROBE_SHAPE = (1, 8, 3, 3)
 
@@ -79,7 +82,9 @@ def obstacle(provider: str) -> str | None:
     if isinstance(reason := find_gpu(), str):
         return reason
     if NAMES[provider] not in ort.get_available_providers():
-        return "this ONNX Runtime was built without it. See docs/hardware.md"
+        if NAMES["cuda"] in ort.get_available_providers():
+            return "this ONNX Runtime was built without it. See docs/hardware.md"
+        return f"this ONNX Runtime is the CPU's. In a clone of edge-learn, run `{INSTALL}`"
     if provider == "tensorrt":
         missing = "TensorRT 10 was not found. Install it as docs/hardware.md says"
         return obstacle("cuda") or (None if tensorrt_version() else missing)

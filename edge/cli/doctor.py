@@ -47,13 +47,14 @@ def _checks(cameras: tuple[str, ...], memory: Path | None) -> Iterator[Check]:
 
 
 def _runtime() -> str:
-    names = metadata.packages_distributions().get("onnxruntime", [])
-    if len(set(names)) != 1:
-        raise EdgeError(
-            f"Found {' and '.join(names) or 'none'}, and exactly one package must provide it. Run "
-            "`pip uninstall onnxruntime onnxruntime-gpu`, then install edge-learn again."
-        )
-    return f"{names[0]} {metadata.version(names[0])}"
+    import onnxruntime as ort
+
+    from edge.backbone.nvidia import NAMES, PUT_ON_TOP
+
+    for_gpus = NAMES["cuda"] in ort.get_available_providers()
+    if not for_gpus and any(metadata.distributions(name="onnxruntime-gpu")):
+        raise EdgeError(f"onnxruntime has overwritten onnxruntime-gpu. Run: {PUT_ON_TOP}")
+    return f"{'onnxruntime-gpu' if for_gpus else 'onnxruntime'} {ort.__version__}"
 
 
 def _cache() -> str:

@@ -111,6 +111,15 @@ def test_the_probe_runs_a_layer_that_needs_cudnn(monkeypatch):
     assert "cuDNN 9 is missing" in nvidia.obstacle.__wrapped__("cuda")
 
 
+def test_a_gpu_with_the_cpus_runtime_is_told_what_to_install(monkeypatch, small_file, caplog):
+    monkeypatch.setattr(nvidia, "driver", object)
+    monkeypatch.setattr(nvidia, "find_gpu", lambda: ORIN)
+    monkeypatch.setattr(nvidia, "obstacle", nvidia.obstacle.__wrapped__)
+    monkeypatch.setattr(ort, "get_available_providers", lambda: [CPU])
+    assert open_network(small_file()).provider == "cpu"
+    assert 'pip install ".[gpu]" && pip install --force-reinstall' in caplog.text
+
+
 def test_a_mistyped_provider_gets_a_suggestion(small_file):
     with pytest.raises(EdgeError, match="Did you mean 'cuda'"):
         open_network(small_file(), provider="cdua")

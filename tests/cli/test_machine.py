@@ -24,6 +24,13 @@ def test_doctor_passes_a_working_machine(run, memory):
         assert text in result.stdout
 
 
+def test_doctor_finds_a_gpu_runtime_that_was_overwritten(run, monkeypatch, tmp_path):
+    (tmp_path / "onnxruntime_gpu-1.32.0.dist-info").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: ["CPUExecutionProvider"])
+    assert "FAILED  ONNX Runtime: onnxruntime has overwritten" in run("doctor").stdout
+
+
 def test_doctor_names_every_failure(run, memory, tmp_path):
     memory.write_bytes(memory.read_bytes()[:10_000])
     result = run("doctor", "--camera", tmp_path / "missing.mp4")
