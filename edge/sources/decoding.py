@@ -27,7 +27,7 @@ class Decoder:
         self._step = 1 / float(stream.guessed_rate or 30)
         self._seconds = 0.0
         self._stamp: float | None = None
-        self._reformatter = VideoReformatter()
+        self._reducer, self._converter = VideoReformatter(), VideoReformatter()
 
     def decode(self, packet: av.Packet) -> Iterator[Frame]:
         try:
@@ -50,8 +50,10 @@ class Decoder:
 
         size = picture.width, picture.height
         width, height = (max(1, side // reduction(size, self._at_least)) for side in size)
-        rgb = self._reformatter.reformat(picture, width, height, "rgb24", interpolation="AREA")
         turns = round(picture.rotation / 90)
+        if picture.format.name.startswith(("yuv", "nv")):  # Two steps take under half as long.
+            picture = self._reducer.reformat(picture, width, height, interpolation="AREA")
+        rgb = self._converter.reformat(picture, width, height, "rgb24", interpolation="AREA")
         upright = np.ascontiguousarray(np.rot90(rgb.to_ndarray(), turns))
         size = size[::-1] if turns % 2 else size
         return Frame(upright, size, self._source, self.decoded - 1, self._seconds)

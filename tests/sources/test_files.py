@@ -212,7 +212,9 @@ def test_a_video_with_most_of_its_middle_lost_is_an_error(ending, noise, clip, f
 )
 def test_a_video_keeps_its_colours_however_they_are_stored(options, clip, ffmpeg, tmp_path):
     ffmpeg("-i", clip, "-frames:v", 2, *options.split(), tmp_path / "a.mp4")
-    assert read(tmp_path / "a.mp4")[0].rgb[20, 20] == pytest.approx([255, 0, 0], abs=8)
+    whole, halved = (read(tmp_path / "a.mp4", at_least=side)[0].rgb for side in (None, 60))
+    assert whole[20, 20] == pytest.approx([255, 0, 0], abs=8)
+    assert halved[10, 10] == pytest.approx([255, 0, 0], abs=8)
 
 
 def test_sound_alone_is_not_a_video(ffmpeg, tmp_path):
