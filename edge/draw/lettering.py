@@ -1,6 +1,7 @@
 """Text as pixels, in whichever of this computer's fonts has its letters."""
 
 import logging
+import math
 import os
 import re
 import threading
@@ -10,6 +11,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, cast
 
+import cv2
 import numpy as np
 import platformdirs
 from PIL import Image, ImageDraw, ImageFont
@@ -28,6 +30,7 @@ FONT_FOLDERS = (
 )
 BUILT_IN = ""
 """Pillow's own font, which has little more than ASCII."""
+LINE_HEIGHT = 1.45
 _PLAIN = "sans", "regular"
 _FANCY = "bold", "italic", "oblique", "light", "thin", "mono", "serif", "condensed", "display"
 
@@ -37,17 +40,28 @@ _freetype = threading.Lock()  # A face may be used by one thread at a time.
 @lru_cache(maxsize=512)
 def label(text: str, size: int, ground: Colour) -> np.ndarray:
     """Return black text, `size` pixels high, on a strip of colour. The array is read-only."""
+    # Each item of a list, and a closing score, is set alone: a name written from the right would
+    # swap them, and setting a name again for each new number is slow.
+    items = re.split(r"(?<=[,:] )|(?= \d+%$)", text)
+    margin = np.full((round(LINE_HEIGHT * size), round(size / 4)), 255, np.uint8)
+    paper = np.hstack([margin, *(_set(item, size) for item in items if item), margin])
+    strip = cv2.merge([cv2.convertScaleAbs(paper, alpha=part / 255) for part in ground])
+    strip.flags.writeable = False
+    return strip
+
+
+@lru_cache(maxsize=2048)
+def _set(text: str, size: int) -> np.ndarray:
+    """Return black text on white, in grey levels."""
     with _freetype:
-        # Each item of a list is set alone, or names written from the right would swap numbers.
-        items = re.split(r"(?<=[,:] )", text)
-        runs = [(run, _font(file, size)) for item in items for run, file in _runs(item)]
+        runs = [(run, _font(file, size)) for run, file in _runs(text)]
         widths = [font.getlength(run) for run, font in runs]
-        strip = Image.new("RGB", (round(sum(widths) + size / 2), round(1.45 * size)), ground)
-        pen, left = ImageDraw.Draw(strip), size / 4
+        paper = Image.new("L", (math.ceil(sum(widths)), round(LINE_HEIGHT * size)), "white")
+        pen, left = ImageDraw.Draw(paper), 0.0
         for (run, font), width in zip(runs, widths, strict=True):
             pen.text((left, round(1.08 * size)), run, "black", font, anchor="ls")
             left += width
-    return np.asarray(strip)
+    return np.asarray(paper)
 
 
 def _runs(text: str) -> Iterator[tuple[str, str]]:

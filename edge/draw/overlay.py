@@ -90,6 +90,6 @@ class Canvas:
         height, width = self._rgb.shape[:2]
         for whole, x, y in self._labels:
             strip = whole[:height, :width]
-            x, y = np.clip((x, y), 0, (width - strip.shape[1], height - strip.shape[0]))
+            x, y = max(0, min(x, width - strip.shape[1])), max(0, min(y, height - strip.shape[0]))
             self._rgb[y : y + strip.shape[0], x : x + strip.shape[1]] = strip
         return self._rgb
