@@ -5,8 +5,6 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-import yaml
-
 from edge.datasets.folder import Folder, read_text
 from edge.datasets.labelled import Claim, Mark
 from edge.errors import EdgeError
@@ -83,6 +81,8 @@ def _read_classes(file: Path) -> _Classes | None:
     text = read_text(file)
     if file.suffix.lower() not in (".yaml", ".yml"):
         return _Classes(file, _numbered(text.rstrip().splitlines()))
+    import yaml  # slow to import, and every command would pay
+
     try:
         settings = yaml.load(text, yaml.BaseLoader)  # all text, so that a class may be "no" or 007
     except (yaml.YAMLError, RecursionError) as error:
