@@ -46,21 +46,22 @@ class Gate:
         self._passages: WeakKeyDictionary[Path, _Passage] = WeakKeyDictionary()
 
     def update(self, path: Path) -> list[Event]:
-        if path not in self._passages:
-            self._passages[path] = _Passage(self._side(path.centre), path.centre, path.newcomer)
-        passage = self._passages[path]
-        if self._side(path.centre) != self._side(passage.last):
+        if not (passage := self._passages.get(path)):
+            passage = _Passage(self._side(path.centre), path.centre, path.newcomer)
+            self._passages[path] = passage
+        offset = self.line.offset(*path.latest.centre)
+        if (1 if offset > 0 else -1) != self._side(passage.last):
             passage.through = self._between_ends(passage.last, path.centre)
         passage.last = path.centre
         if passage.traceable:
             self._trace_back(path, passage)
-        if -passage.side * self.line.offset(*path.centre) > CLEAR * path.length:
+        if -passage.side * offset > CLEAR * path.length:
             passage.side, passage.traceable, passage.name = -passage.side, False, None
             if passage.through and not self._counted_already(path, passage.side):
                 passage.name, passage.counted = path.name, path.seen
                 self._totals.add(self.name, path.name, passage.side)
                 return [self._event("crossed", path, passage)]
-        elif passage.name not in (None, path.name) and path.seen - passage.counted < LATE_SECONDS:
+        elif path.seen - passage.counted < LATE_SECONDS and passage.name not in (None, path.name):
             previous, passage.name = passage.name, path.name
             self._totals.add(self.name, path.name, passage.side, instead_of=previous)
             return [self._event("recounted", path, passage) | {"previous": previous}]
@@ -87,7 +88,7 @@ class Gate:
             passage.side, passage.through = -passage.side, self._between_ends(before, path.centre)
 
     def _side(self, point: np.ndarray) -> int:
-        return 1 if self.line.offset(*point) > 0 else -1
+        return 1 if self.line.offset(*point.tolist()) > 0 else -1
 
     def _between_ends(self, start: np.ndarray, end: np.ndarray) -> bool:
         before, after = self.line.offset(*start), self.line.offset(*end)

@@ -63,7 +63,7 @@ def _misspelt(trial: Trial) -> Iterator[str]:
 
 
 def _caution(trial: Trial) -> Iterator[str]:
-    faults = {c: sum(len(it.faults()) for it in cases) for c, cases in trial.cautions.items()}
+    faults = {c: sum(len(it.faults) for it in cases) for c, cases in trial.cautions.items()}
     # With no strangers to be wrong about, the lowest caution would always win.
     fair = [c for c in faults if trial.boxed or trial.strangers or c >= trial.caution]
     best, now = min(fair, key=lambda c: (faults[c], abs(c - trial.caution))), faults[trial.caution]

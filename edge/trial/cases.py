@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from edge.answer import threshold
@@ -34,6 +35,7 @@ class Named:
     def pairs(self) -> list[Pair]:
         return [Pair(self.name, self.prediction.label)]
 
+    @property
     def faults(self) -> list[Pair]:
         return self.pairs() if self.naming.truth != self.naming.label else []
 
@@ -48,14 +50,15 @@ class Boxed:
     strangers: Sequence[Truth]
     """Marked objects of classes that were never taught."""
 
-    @property
+    @cached_property
     def outcome(self) -> Outcome:
         answers = (Answer(each.label, each.box, each.score) for each in self.prediction.objects)
         return match(self.truths, answers)
 
     def pairs(self) -> list[Pair]:
-        return [Pair(each.label, each.label) for each in self.outcome.found] + self.faults()
+        return [Pair(each.label, each.label) for each in self.outcome.found] + self.faults
 
+    @cached_property
     def faults(self) -> list[Pair]:
         """A false answer that lies on a missed object or a stranger makes one pair with it."""
         outcome, pairs = self.outcome, []

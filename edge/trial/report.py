@@ -48,7 +48,7 @@ def _caption(case: Case) -> str:
         said = f"taken for {answer.label}" if answer.label else f"unknown; closest {answer.best}"
         return f"{case.name}: {said}, {answer.score:.0%}"
     faults = []
-    for (truth, label), count in Counter(case.faults()).items():
+    for (truth, label), count in Counter(case.faults).items():
         what = f"{truth} taken for {label}" if truth else f"false {label}"
         faults.append(f"{count} x " * (count > 1) + (what if label else f"{truth} missed"))
     return "; ".join(faults)

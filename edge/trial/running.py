@@ -57,7 +57,7 @@ def run_trial(
     for frame, case in _cases(recogniser, labels, on_error):
         seconds = frame.seconds or 0.0
         fresh = frame.source != kept[0] or seconds - kept[1] >= FILM_SECONDS
-        if for_report and fresh and case.faults():
+        if for_report and fresh and case.faults:
             pictures[len(cases)], kept = picture_of(frame, case), (frame.source, seconds)
         cases.append(case)
     if not cases:

@@ -105,7 +105,7 @@ class Trial:
             "faults": [
                 {"source": case.source, **pair._asdict()}
                 for case in self.cases
-                for pair in case.faults()
+                for pair in case.faults
             ],
             "cautions": [{"caution": c, **_rounded(score(it))} for c, it in self.cautions.items()],
         }
