@@ -1,8 +1,9 @@
 """What every learner offers, and the checks and bookkeeping that they share."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,6 +41,9 @@ class SummaryLearner(Learner, Protocol):
 
     def learn_summaries(self, summaries: Mapping[Any, Summary]) -> None:
         """Learn the frames that the summaries stand for, whatever the mapping's order."""
+
+    def copy(self) -> Self:
+        """Return a learner that can go on learning while this one is read."""
 
     def formula(self) -> Formula:
         """Return the arrays that rank the classes."""
@@ -109,6 +113,10 @@ class Classifier(ABC):
 
 class SummaryClassifier(Classifier):
     """A classifier that also learns from summaries."""
+
+    def copy(self) -> Self:
+        # Labels are not copied one by one, which would take longer than the arrays.
+        return copy.deepcopy(self, {id(self._columns): dict(self._columns)})
 
     def learn_summaries(self, summaries: Mapping[Any, Summary]) -> None:
         if not summaries:

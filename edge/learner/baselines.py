@@ -1,7 +1,5 @@
 """The learners that DYSON is measured against."""
 
-from typing import TypeVar
-
 import numpy as np
 from scipy.linalg import cho_solve
 
@@ -11,8 +9,6 @@ from edge.learner.formula import Formula
 from edge.learner.mixup import Mixup
 from edge.learner.summary import Summary, points_for
 from edge.learner.sums import Centres, Scatter, product
-
-Sums = TypeVar("Sums", bound=Centres)
 
 
 class _Discriminant[Sums: Centres](SummaryClassifier):

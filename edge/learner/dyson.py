@@ -1,24 +1,51 @@
 """DYSON with its projection solved exactly from running sums: no buffer and no replay."""
 
+import copy
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from edge.errors import EdgeError
-from edge.learner.arrays import blocks, lengths, unit
+from edge.learner.arrays import blocks, lengths
 from edge.learner.base import SummaryClassifier
 from edge.learner.formula import Formula
 from edge.learner.geometry import Geometry
 from edge.learner.lift import Lift
 from edge.learner.mixup import Mixup
 from edge.learner.shapes import Shapes
-from edge.learner.summary import Summary, points_for
+from edge.learner.summary import PAIRS, Summary, points_for
 from edge.learner.sums import Scatter, product, unwhiten, whiten
 
 MAX_WIDTH = 16384
 SHAPE_WEIGHT = 3
+LIFTED_AT_ONCE = 32
+"""Summaries, each of which becomes `2 * PAIRS` rows as long as the width."""
+
+
+class _Solution:
+    """What the sums come to, until more is learned. It never changes, so copies share it."""
+
+    def __init__(self, sums: Scatter, shrinkage: float | None, wide: bool) -> None:
+        self.factor = sums.shrunk_factor(shrinkage)
+        """L, of the covariance."""
+        self.origin = sums.centres.mean(axis=0, dtype=float) if wide else np.zeros(0)
+        centres = sums.centres - self.origin if wide else sums.centres
+        self.directions = whiten(self.factor, np.asarray(centres, np.float32))
+        """[K, p]: the whitened centres, all of one length."""
+        sizes = lengths(self.directions)
+        # The mean length puts a wide learner's scores on the scale of log-likelihoods.
+        self.directions /= sizes / sizes.mean() if wide else sizes
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Rows w [K, p] with w.x = cosine * |L^-1 x|. Plain scores do without them."""
+        return unwhiten(self.factor, self.directions)
+
+    def __deepcopy__(self, _: dict) -> _Solution:
+        return self
 
 
 class Dyson(SummaryClassifier):
@@ -51,7 +78,7 @@ class Dyson(SummaryClassifier):
         self._mixup = None if mixup is None else Mixup(mixup, seed)
         self._geometry = Geometry(seed=seed)
         self._lift: Lift | None = None
-        self._solution: tuple[np.ndarray, np.ndarray] | None = None
+        self._solution: _Solution | None = None
 
     @property
     def nbytes(self) -> int:
@@ -78,12 +105,18 @@ class Dyson(SummaryClassifier):
     def without(self, summaries: Mapping[Any, Summary]) -> Dyson | None:
         """Return a copy less classes that were each one summary; None if it would not be exact."""
         columns = np.array([self._columns[label] for label in summaries], int)
-        if self._width or self._mixup:
+        taken, shapes = list(summaries.values()), None
+        if self._mixup:
             return None
-        if (sums := self._sums.without(list(summaries.values()), columns)) is None:
+        if self._lift:
+            plain, taken = self._stand_ins(taken, self._lift)
+            if self._shapes and (shapes := self._shapes.without(plain, columns)) is None:
+                return None
+        if (sums := self._sums.without(taken, columns)) is None:
             return None
-        rest = Dyson(shrinkage=self._shrinkage, seed=self._seed)
-        rest._sums, rest._dimensions = sums, self._dimensions
+        rest = copy.copy(self)
+        rest._sums, rest._shapes, rest._solution, rest._columns = sums, shapes, None, {}
+        rest._geometry = Geometry(seed=self._seed)
         rest._number([label for label in self._columns if label not in summaries])
         return rest
 
@@ -97,10 +130,10 @@ class Dyson(SummaryClassifier):
         return part
 
     def formula(self) -> Formula:
-        weights = self._solve()[1]
+        weights = self._solve().weights
         if not self._lift:
             return Formula(weights, np.zeros(len(weights)))
-        offsets = -weights @ self._sums.centres.mean(axis=0)
+        offsets = -weights @ self._solve().origin
         if not self._shapes:
             return Formula(weights, offsets, self._lift.weights)
         rows, shifts, constants = self._shapes.solution()
@@ -111,23 +144,23 @@ class Dyson(SummaryClassifier):
 
     def whitening(self) -> np.ndarray:
         """Return L^-1 [p, p]. With no width, a score is the formula's over `|L^-1 x|`."""
-        factor = self._solve()[0]
+        factor = self._solve().factor
         return whiten(factor, np.eye(len(factor), dtype=np.float32)).T
 
     def jacobian(self) -> np.ndarray:
         slope = None
         if self._lift:  # At the middle of the classes, half of the units are on.
-            activity = self._sums.centres.mean(axis=0)
+            activity = self._solve().origin
             on = activity >= np.median(activity)
             slope = self._lift.weights * on[:, None] / np.float32(on.sum() ** 0.5)
-        return self._sums.whitening(self._solve()[0], slope)
+        return self._sums.whitening(self._solve().factor, slope)
 
     def _begin(self, sample: np.ndarray) -> None:
         self._solution = None
         if self._width and not self._lift:
             self._lift = Lift(sample, self._width, self._seed)
 
-    def _learn(self, rows: np.ndarray, columns: np.ndarray, weight: float = 1.0) -> None:
+    def _learn(self, rows: np.ndarray, columns: np.ndarray) -> None:
         self._begin(rows)
         order = np.argsort(columns, kind="stable")  # Few classes to a block is less work.
         for block in blocks(len(rows)):
@@ -135,43 +168,54 @@ class Dyson(SummaryClassifier):
             if self._lift:
                 part = self._lift.normalised(part)
                 if self._shapes:
-                    self._shapes.add(part, owners, weight)
+                    self._shapes.add(part, owners)
                 part = self._lift(part)
-            self._sums.add(part, owners, weight)
-        self._blend(rows, columns, weight)
-
-    def _blend(self, rows: np.ndarray, columns: np.ndarray, weight: float) -> None:
+            self._sums.add(part, owners)
         if self._mixup:
-            self._mixup.scatter(self._sums, rows, columns, weight, self._lift)
+            self._mixup.scatter(self._sums, rows, columns, lift=self._lift)
 
     def _learn_summaries(self, summaries: list[Summary], columns: np.ndarray) -> None:
         self._begin(np.array([summary.centre for summary in summaries]))
-        if not self._width:
+        if self._lift:
+            for block in blocks(len(summaries), LIFTED_AT_ONCE):
+                plain, lifted = self._stand_ins(summaries[block], self._lift)
+                self._sums.add_summaries(lifted, columns[block])
+                if self._shapes:
+                    self._shapes.add_summaries(plain, columns[block])
+        else:
             self._sums.add_summaries(summaries, columns)
-        if self._width or self._mixup:
-            for stand_ins in points_for(summaries, columns, self._seed):
-                (self._learn if self._width else self._blend)(*stand_ins)
+        if self._mixup:
+            for points in points_for(summaries, columns, self._seed):
+                self._mixup.scatter(self._sums, *points, self._lift)
 
-    def _solve(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return the covariance's factor L, and rows w [K, d] with w.x = cosine * |L^-1 x|."""
+    def _stand_ins(
+        self, summaries: list[Summary], lift: Lift
+    ) -> tuple[list[Summary], list[Summary]]:
+        """Return the sums of points drawn for each summary: before the lift, and behind it."""
+        points = lift.normalised(np.vstack([each.draw(PAIRS, self._seed) for each in summaries]))
+        counts = [each.count for each in summaries]
+        plain, lifted = (
+            list(map(Summary.whole, np.split(rows, len(counts)), counts, strict=True))
+            for rows in (points, lift(points))
+        )
+        return plain, lifted
+
+    def _solve(self) -> _Solution:
         if self._solution is None:
-            factor, centres = self._sums.shrunk_factor(self._shrinkage), self._sums.centres
-            centres = centres - centres.mean(axis=0) if self._width else centres
-            whitened = whiten(factor, centres.astype(np.float32))
-            # The mean length puts a wide learner's scores on the scale of log-likelihoods.
-            scale = lengths(whitened).mean() if self._width else 1
-            self._solution = factor, unwhiten(factor, unit(whitened) * scale)
+            self._solution = _Solution(self._sums, self._shrinkage, bool(self._width))
         return self._solution
 
     def _scores(self, rows: np.ndarray) -> np.ndarray:
         if self._width:
             return self._ranks(rows)
-        return np.clip(self._ranks(rows) / lengths(whiten(self._solve()[0], rows)), -1, 1)
+        solution = self._solve()
+        whitened = whiten(solution.factor, rows)
+        return np.clip(product(whitened, solution.directions) / lengths(whitened), -1, 1)
 
     def _ranks(self, rows: np.ndarray) -> np.ndarray:
-        weights = self._solve()[1]
+        solution = self._solve()
         if not self._lift:
-            return product(rows, weights)
+            return product(rows, solution.weights)
         rows = self._lift.normalised(rows)
-        ranks = product(self._lift(rows) - self._sums.centres.mean(axis=0).astype("f4"), weights)
+        ranks = product(self._lift(rows) - solution.origin.astype(np.float32), solution.weights)
         return ranks + SHAPE_WEIGHT * self._shapes.scores(rows) if self._shapes else ranks

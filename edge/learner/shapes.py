@@ -1,7 +1,5 @@
 """A quadratic score from each class's own strongest directions, on top of the shared spread."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from edge.learner.arrays import blocks
@@ -26,18 +24,30 @@ class Shapes:
         own = sum(s.centre.nbytes + s.directions.nbytes for s in self._summaries.values())
         return self._sums.nbytes + own
 
-    def add(self, rows: np.ndarray, columns: np.ndarray, weight: float) -> None:
-        self._solution = None
-        self._sums.add(rows, columns, weight)
+    def add(self, rows: np.ndarray, columns: np.ndarray) -> None:
+        self._sums.add(rows, columns)
         for column in np.unique(columns):
             own = rows[columns == column]
             for block in blocks(len(own), 256):  # The cost of a summary is cubic in its rows.
-                new = Summary.of(own[block])
-                new = replace(
-                    new, count=new.count * weight, directions=new.directions * weight**0.5
-                )
-                old = self._summaries.get(column)
-                self._summaries[column] = old + new if old else new
+                self._keep(column, Summary.of(own[block]))
+
+    def add_summaries(self, summaries: list[Summary], columns: np.ndarray) -> None:
+        """Take summaries that are `Summary.whole`."""
+        self._sums.add_summaries(summaries, columns)
+        for summary, column in zip(summaries, columns, strict=True):
+            self._keep(column, summary.truncated())
+
+    def without(self, summaries: list[Summary], columns: np.ndarray) -> Shapes | None:
+        """As `Scatter.without`."""
+        if (sums := self._sums.without(summaries, columns)) is None:
+            return None
+        rest, kept = Shapes(), np.delete(np.arange(len(self._summaries)), columns)
+        rest._sums, rest._summaries = sums, dict(enumerate(self._summaries[k] for k in kept))
+        return rest
+
+    def _keep(self, column: int, new: Summary) -> None:
+        old, self._solution = self._summaries.get(column), None
+        self._summaries[column] = old + new if old else new
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
         """Return [n, K] log-likelihoods, less a term that is the same for every class."""

@@ -39,6 +39,16 @@ class Summary:
         centre = rows.mean(axis=0)
         return cls(float(len(rows)), centre.astype(np.float32), *_truncate(rows - centre, rank))
 
+    @classmethod
+    def whole(cls, rows: np.ndarray, count: float) -> Summary:
+        """Keep all the scatter of rows [n, d] that stand for `count` frames: n raw directions."""
+        centre = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
+        return cls(count, centre, (rows - centre) * np.float32((count / len(rows)) ** 0.5), 0.0)
+
+    def truncated(self) -> Summary:
+        """Reduce a `whole` summary to its main directions."""
+        return Summary(self.count, self.centre, *_truncate(self.directions.astype(float), RANK))
+
     @property
     def trace(self) -> float:
         """The sum of the frames' squared distances from the centre."""

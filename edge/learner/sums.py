@@ -3,7 +3,7 @@
 import copy
 
 import numpy as np
-from scipy.linalg import blas, cholesky
+from scipy.linalg import LinAlgError, blas, lapack
 
 from edge.learner.arrays import blocks, grown
 from edge.learner.summary import Summary
@@ -14,28 +14,37 @@ class Centres:
 
     def __init__(self) -> None:
         self.counts: np.ndarray = np.zeros(0)
-        self.centres: np.ndarray = np.zeros((0, 0))
+        self.centres: np.ndarray = np.zeros((0, 0), np.float32)
+        """float32 for as long as that is exact: while each class is one summary."""
 
     @property
     def nbytes(self) -> int:
         return self.counts.nbytes + self.centres.nbytes
 
-    def add(self, rows: np.ndarray, columns: np.ndarray, weight: float = 1.0) -> None:
-        """Add rows [n, d] to the classes `columns` [n], each row counting `weight` times."""
+    def add(self, rows: np.ndarray, columns: np.ndarray) -> None:
+        """Add rows [n, d] to the classes `columns` [n]."""
         present, inverse, counts = np.unique(columns, return_inverse=True, return_counts=True)
         means = np.stack([rows[columns == c].mean(axis=0, dtype=np.float64) for c in present])
         deviations = rows - means.astype(np.float32)[inverse]
-        self._spread(deviations, columns, weight)
-        self._pool(present, counts * weight, means)
+        self._spread(deviations, columns, 1.0)
+        self._pool(present, counts, means)
 
     def add_summaries(self, summaries: list[Summary], columns: np.ndarray) -> None:
         counts = np.array([summary.count for summary in summaries], np.float64)
-        self._pool(columns, counts, np.array([s.centre for s in summaries], np.float64))
+        means = np.array([summary.centre for summary in summaries])
+        if columns.min() < len(self.counts):
+            return self._pool(columns, counts, means)
+        self._grow(columns, means.shape[1])
+        self.counts[columns], self.centres[columns] = counts, means
+
+    def _grow(self, columns: np.ndarray, dimensions: int) -> None:
+        self.counts = grown(self.counts, columns.max() + 1)
+        self.centres = grown(self.centres.reshape(-1, dimensions), len(self.counts))
 
     def _pool(self, columns: np.ndarray, counts: np.ndarray, means: np.ndarray) -> None:
         """Merge by Chan's update, which unlike raw second moments loses no digits in float32."""
-        self.counts = grown(self.counts, columns.max() + 1)
-        self.centres = grown(self.centres.reshape(-1, means.shape[1]), len(self.counts))
+        self._grow(columns, means.shape[1])
+        self.centres = self.centres.astype(np.float64, copy=False)
         before = self.counts[columns]
         share = counts / (before + counts)
         gaps = means - self.centres[columns]
@@ -147,10 +156,15 @@ class Scatter(Centres):
         """Return the lower Cholesky factor of `scale * covariance + ridge * I`."""
         # With no scatter at all the metric is the plain one, and rounding never outweighs it.
         rounding = float(np.finfo(np.float32).eps) * len(self._lower) * self.variance
-        ridge = max(ridge, rounding, 1e-8 * float(np.square(self.centres).mean())) or 1.0
+        energy = float(np.einsum("kd,kd->", self.centres, self.centres)) / self.centres.size
+        ridge = max(ridge, rounding, 1e-8 * energy) or 1.0
         matrix = self._lower * np.float32(scale / self._weight)
         matrix[np.diag_indices_from(matrix)] += ridge
-        return cholesky(matrix, lower=True, overwrite_a=True, check_finite=False)
+        # SciPy's own wrapper spends as long on copying the matrix as on factorising it.
+        factor, failed = lapack.spotrf(matrix, lower=True, clean=False, overwrite_a=True)
+        if failed:
+            raise LinAlgError("The covariance is not positive definite.")
+        return factor
 
     def _spread_summaries(self, summaries: list[Summary], columns: np.ndarray, sign: float) -> None:
         for block in blocks(len(summaries), 128):

@@ -1,6 +1,9 @@
 """A snapshot of the memory, as arrays. It never changes, so any thread may read it."""
 
 import copy
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import batched
 from typing import NamedTuple, Protocol, Self, cast
 
 import numpy as np
@@ -9,13 +12,14 @@ from edge.candidate import LOOK_TRAITS
 from edge.learner import Dyson
 from edge.learner.arrays import centred_unit
 from edge.memory.looks import CLIP, CUTOUT, NOT, Look
-from edge.score.panel import LOOKS_AT_ONCE, Panel
+from edge.score.panel import Panel
 from edge.views import CONTEXT, OBJECT, RECIPE, SCENE, VIEWS
 
 SHRINKAGE = 0.5
 FINDABLE = 0.5
 """A look is searched for if an object stood out in this share of its frames."""
 TOKEN_WIDTH = 384
+LOOKS_AT_ONCE = 128
 
 
 class Looks(Protocol):
@@ -37,6 +41,9 @@ class _Facts(NamedTuple):
     denial: bool
     corrected: int
     reach: float
+    weight: float
+    bare: Look
+    """All of it but its views."""
 
     @classmethod
     def of(cls, look: Look) -> _Facts | None:
@@ -56,6 +63,8 @@ class _Facts(NamedTuple):
             look.kind == NOT,
             look.corrected,
             look.reach,
+            look.weight,
+            replace(look, views={}),
         )
 
 
@@ -73,19 +82,28 @@ class Knowledge:
 
     def updated(self, memory: Looks) -> Self:
         """Return the snapshot of a later reading, having read as few looks as it can."""
-        keys = [key for looks in memory.classes.values() for key in looks]
-        left = [key for key in self._facts.keys() - keys if self._facts[key]]
+        keys = {key for looks in memory.classes.values() for key in looks}
+        left = {key for key in self._facts.keys() - keys if self._facts[key]}
         gone = {k: memory.look(k) for k in left if len(left) <= LOOKS_AT_ONCE and memory.holds(k)}
         later = copy.copy(self)
-        later._facts = {
-            key: self._facts[key] if key in self._facts else _Facts.of(memory.look(key))
-            for key in keys
-        }
+        later._facts = {key: facts for key, facts in self._facts.items() if key in keys}
+        later.cosines = self.cosines.less(left, gone)
+        later.ranker = self.ranker and self.ranker.less(left, gone)
+        panels = list(filter(None, [later.cosines, later.ranker]))
         views = {key: facts.views for key, facts in later._facts.items() if facts}
-        later.cosines = self.cosines.updated(views, memory.look, gone)
-        later.ranker = self.ranker and self.ranker.updated(views, memory.look, gone)
+        unread = (keys - later._facts.keys()).union(*(panel.lacks(views) for panel in panels))
+        for block in batched(later._read(memory, unread), LOOKS_AT_ONCE, strict=False):
+            for panel in panels:
+                panel.learn(dict(block))
         later._arrange(memory.classes)
         return later
+
+    def _read(self, memory: Looks, keys: set[str]) -> Iterator[tuple[str, Look]]:
+        """Note the facts of each look, and yield those that can be used."""
+        for key in sorted(keys):
+            self._facts[key] = _Facts.of(look := memory.look(key))
+            if self._facts[key]:
+                yield key, look
 
     def centres(self, view: str, places: np.ndarray) -> np.ndarray:
         """Return the centres [..., d] of the looks at `places`: zeros where one lacks the view."""
@@ -93,7 +111,7 @@ class Knowledge:
         centres = cast(Dyson, self.cosines.learners[view]).centres
         if not len(centres):
             return np.zeros((*columns.shape, 1), np.float32)
-        return (centres[columns] * (columns >= 0)[..., None]).astype(np.float32)
+        return np.asarray(centres[columns] * (columns >= 0)[..., None], np.float32)
 
     def _arrange(self, classes: dict[str, list[str]]) -> None:
         usable = {name: [k for k in keys if self._facts[k]] for name, keys in classes.items()}
@@ -107,6 +125,9 @@ class Knowledge:
         self.starts = np.cumsum([0, *counts[:-1]])
         """[K], where each class's looks begin."""
         self.traits = np.array([each.traits for each in facts])
+        self.weights = np.array([each.weight for each in facts])
+        self.looks = [each.bare for each in facts]
+        """Without their views, of which `centres` gives what is kept."""
         self.reaches = np.array([each.reach for each in facts])
         self.denials = np.flatnonzero([each.denial for each in facts])
         """The places of the looks that say "not this"."""

@@ -1,9 +1,8 @@
 """One learner for each view, whose labels are the looks in the memory."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import partial
-from itertools import batched
 from typing import Any, cast
 
 import numpy as np
@@ -13,49 +12,56 @@ from edge.learner import Dyson, SummaryLearner, make_learner
 from edge.memory.looks import Look
 from edge.views import VIEWS
 
-LOOKS_AT_ONCE = 128
 ORDERED_LEARNERS = {"dyson-sgd"}
 """These depend on the order of teaching, so they start afresh at each change."""
 
 
 class Panel:
-    """It never changes. `updated` returns another, which shares the learners that it can."""
+    """`less` starts a later panel, which may `learn` until it is `arranged`. Then it is fixed."""
 
     def __init__(
         self, learner: str, width: int = 0, views: Sequence[str] = VIEWS, **switches: Any
     ) -> None:
-        self._make, self._ordered = (
-            partial(_make, learner, width, switches),
-            learner in ORDERED_LEARNERS,
-        )
+        self._make = partial(_make, learner, width, switches)
+        self._ordered = learner in ORDERED_LEARNERS
         self.learners = {view: self._make() for view in views}
         self.columns = {view: np.zeros(0, int) for view in views}
         """For each view, the learner's column of each look, or -1 if the look lacks the view."""
+        self._shared: set[str] = set()
+        """The views whose learners an earlier panel still reads."""
 
-    def updated(
-        self, looks: dict[str, set[str]], read: Callable[[str], Look], gone: dict[str, Look]
-    ) -> Panel:
-        """Return a panel of `looks`, which gives each one's views by its key.
+    def less(self, left: Set[str], gone: Mapping[str, Look]) -> Panel:
+        """Return a panel without the looks that have `left`, of which `gone` could be read.
 
-        A view's learner takes out the looks that are `gone` if it can, and else starts afresh.
+        A view's learner takes them out if it can, and else starts afresh.
         """
-        panel, lacking = copy.copy(self), {}
-        panel.learners = {}
+        panel = copy.copy(self)
+        panel.learners, panel._shared = dict(self.learners), set()
         for view, learner in self.learners.items():
-            keys = {key for key, views in looks.items() if view in views}
-            extra = set(learner.labels) - keys
-            if extra and isinstance(learner, Dyson) and extra <= gone.keys():
-                learner = learner.without({k: gone[k].views[view] for k in extra}) or self._make()
+            extra = sorted(left & set(learner.labels)) if left else []
+            if extra and isinstance(learner, Dyson) and gone.keys() >= set(extra):
+                rest = learner.without({key: gone[key].views[view] for key in extra})
+                panel.learners[view] = rest or self._make()
             elif extra or self._ordered:
-                learner = self._make()
-            elif len(keys) > len(learner.labels):
-                learner = copy.deepcopy(learner)
-            panel.learners[view], lacking[view] = learner, keys - set(learner.labels)
-        for block in batched(sorted(set().union(*lacking.values())), LOOKS_AT_ONCE, strict=False):
-            new = {key: read(key).views for key in block}
-            for view, learner in panel.learners.items():
-                learner.learn_summaries({k: new[k][view] for k in lacking[view] & new.keys()})
+                panel.learners[view] = self._make()
+            else:
+                panel._shared.add(view)
         return panel
+
+    def lacks(self, looks: Mapping[str, Set[str]]) -> set[str]:
+        """Return those of `looks`, given as each one's views, that a fresh learner must read."""
+        fresh = {view for view, learner in self.learners.items() if not learner.labels}
+        return {key for key, views in looks.items() if not fresh.isdisjoint(views)}
+
+    def learn(self, looks: Mapping[str, Look]) -> None:
+        """Give each view's learner those of the looks that it does not have."""
+        for view, learner in self.learners.items():
+            keys = looks.keys() - learner.labels
+            if new := {key: looks[key].views[view] for key in keys if view in looks[key].views}:
+                if view in self._shared:
+                    self._shared.remove(view)
+                    self.learners[view] = learner.copy()
+                self.learners[view].learn_summaries(new)
 
     def arranged(self, keys: list[str]) -> Panel:
         """Return the same panel, with its scores in the order of `keys`."""

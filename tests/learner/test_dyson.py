@@ -88,7 +88,9 @@ def test_shapes_are_gaussian_log_likelihoods(blobs):
         ]
     )
     shapes = Shapes()
-    shapes.add(np.repeat(features, 2, axis=0), labels.repeat(2), weight=0.5)
+    shapes.add(features[labels < 2], labels[labels < 2])
+    doubled = [features[labels == label].repeat(2, axis=0) for label in (2, 3)]
+    shapes.add_summaries([Summary.whole(rows, 20) for rows in doubled], np.array([2, 3]))
     assert np.ptp(shapes.scores(features) - expected, axis=1).max() < 0.01
 
 

@@ -207,15 +207,30 @@ def test_round_scatter_is_neither_stretched_nor_pressed(variant):
     np.testing.assert_allclose(np.linalg.svd(jacobian, compute_uv=False), 1, atol=0.06)
 
 
-def test_taking_a_summary_out_is_as_if_it_was_never_learned(blobs):
+@pytest.mark.parametrize("variant", BUFFERLESS)
+def test_a_copy_goes_on_learning_and_leaves_the_original_alone(variant, blobs):
+    features, labels = blobs()
+    first, later = summarise(features, labels), {9: Summary.of(-features[:9])}
+    original, straight = make(variant), make(variant)
+    for learner in (original, straight):
+        learner.learn_summaries(first)
+    before, copied = original.scores(features), original.copy()
+    for learner in (copied, straight):
+        learner.learn_summaries(later)
+    np.testing.assert_array_equal(copied.scores(features), straight.scores(features))
+    np.testing.assert_array_equal(original.scores(features), before)
+
+
+@pytest.mark.parametrize("variant", ["dyson", "wide", "lifted"])
+def test_taking_a_summary_out_is_as_if_it_was_never_learned(variant, blobs):
     features, labels = blobs(classes=6)
     summaries = summarise(features, labels)
-    whole, fewer = make("dyson"), make("dyson")
+    whole, fewer = make(variant), make(variant)
     whole.learn_summaries(summaries)
     before, gone = whole.scores(features), {2: summaries.pop(2)}
     fewer.learn_summaries(summaries)
-    np.testing.assert_allclose(
-        whole.without(gone).scores(features), fewer.scores(features), atol=1e-5
-    )
+    expected, slack = fewer.scores(features), 1e-5 if variant == "dyson" else 1e-4
+    found = whole.without(gone).scores(features)
+    np.testing.assert_allclose(found, expected, atol=slack * np.abs(expected).max())
     assert np.array_equal(whole.scores(features), before)
     assert whole.without(summaries) is None  # Too little would be left beside the rounding.

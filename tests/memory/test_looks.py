@@ -110,3 +110,24 @@ def test_scoring_passes_over_recipes_that_it_does_not_know(a):
     with a.reading() as file:
         known = Knowledge(seeded=False).updated(Pools(file, file.document().ledger, {}))
     assert (known.names, len(known.keys)) == (["mug"], 1)
+
+
+@pytest.mark.parametrize("choice", [("dyson", 0), ("dyson", 64), ("slda", 0), ("dyson-sgd", 0)])
+def test_a_snapshot_kept_up_to_date_scores_as_a_fresh_one_and_stays_as_it_was(a, teach, choice):
+    for seed in range(6):
+        teach(a, str(seed), seed, width=24)
+    rows = np.random.default_rng(0).normal(size=(3, 24))
+
+    def scores(known):
+        return (known.ranker or known.cosines).scores("object", rows)
+
+    known, index = Knowledge(*choice, seeded=False), None
+    for change in (a.undo, lambda: teach(a, "0", 0, 9, width=24), a.undo, lambda: a.forget("1")):
+        earlier, before = known, scores(known)
+        change()
+        with a.reading() as file:
+            pools = Pools(file, file.document().ledger, {}, index)
+            known, index = known.updated(pools), pools.index
+            expected = scores(Knowledge(*choice, seeded=False).updated(pools))
+        np.testing.assert_allclose(scores(known), expected, atol=1e-3 * np.abs(expected).max())
+        assert np.array_equal(scores(earlier), before)
