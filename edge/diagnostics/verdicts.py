@@ -37,7 +37,11 @@ class Vitals:
 
     def tails(self) -> np.ndarray:
         """Return the log of the whole map's stretch, at the low tail and at the high one."""
-        return np.quantile(np.asarray(self.exponents, float), [TAIL, 1 - TAIL]) * self.depth
+        return tails(self.exponents) * self.depth
+
+
+def tails(exponents: ArrayLike) -> np.ndarray:
+    return np.quantile(np.asarray(exponents, float), [TAIL, 1 - TAIL])
 
 
 class Verdict(Enum):

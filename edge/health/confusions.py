@@ -1,14 +1,13 @@
 """Scores the centre of each lesson, and notes the other classes that it may pass for."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import batched
 
 import numpy as np
 
 from edge.candidate import LOOK_TRAITS, Candidate, Traits
 from edge.health.findings import Confusion
-from edge.learner.arrays import blocks
-from edge.memory.looks import Look
 from edge.score import Classifier
 from edge.views import CONTEXT, OBJECT, VIEWS
 
@@ -26,12 +25,13 @@ class Rehearsal(Classifier):
     def compare(self, candidates: Sequence[Candidate]) -> np.ndarray:
         return FRESH * super().compare(candidates)
 
-    def confusions(self, read: Callable[[str], Look]) -> list[Confusion]:
+    def confusions(self) -> list[Confusion]:
         """Return the pairs of classes, most alike first."""
         numbers = {name: number for number, name in enumerate(self.names)}
         pairs: dict[tuple[int, int], float] = {}
-        for places, centres in self._centres(read):
-            cosines = self.cosines.scores(OBJECT, np.array([c.views[OBJECT] for c in centres]))
+        for places in self._batches():
+            centres = list(map(self._centre, places))
+            cosines = self.cosines.scores(OBJECT, self.centres(OBJECT, np.array(places)))
             for place, scored, row in zip(places, self.score(centres), cosines, strict=True):
                 own = int(self.owners[place])
                 least = CONTESTED * sum(score for _, score in scored.ranking)
@@ -44,18 +44,20 @@ class Rehearsal(Classifier):
             for (one, other), likeness in sorted(pairs.items(), key=lambda item: -item[1])
         ]
 
-    def _centres(self, read: Callable[[str], Look]) -> Iterator[tuple[list[int], list[Candidate]]]:
-        """Yield a few lessons at a time that have the same views, with their places."""
-        lessons = np.flatnonzero(self.lessons)
-        for block in blocks(len(lessons), min(256, 1 + CELLS // len(self.keys))):
-            groups: dict[frozenset[str], dict[int, Candidate]] = defaultdict(dict)
-            for place in lessons[block].tolist():
-                centre = _centre(read(self.keys[place]))
-                groups[frozenset(centre.views)][place] = centre
-            yield from ((list(group), list(group.values())) for group in groups.values())
+    def _views(self, place: int) -> tuple[str, ...]:
+        return tuple(view for view in VIEWS if self.cosines.columns[view][place] >= 0)
 
+    def _batches(self) -> Iterator[tuple[int, ...]]:
+        """Yield the places of a few lessons at a time that have the same views."""
+        groups = defaultdict(list)
+        for place in np.flatnonzero(self.lessons).tolist():
+            groups[self._views(place)].append(place)
+        for places in groups.values():
+            yield from batched(places, min(256, 1 + CELLS // len(self.keys)), strict=False)
 
-def _centre(look: Look) -> Candidate:
-    kept = {name: look.traits[name] for name in LOOK_TRAITS if name in look.traits}
-    traits = Traits(CONTEXT in look.views, look.presence, **{"outstanding": look.presence} | kept)
-    return Candidate(None, {v: each.centre for v, each in look.views.items() if v in VIEWS}, traits)
+    def _centre(self, place: int) -> Candidate:
+        look = self.looks[place]
+        views = {view: self.centres(view, np.array(place)) for view in self._views(place)}
+        kept = {name: look.traits[name] for name in LOOK_TRAITS if name in look.traits}
+        traits = Traits(CONTEXT in views, look.presence, **{"outstanding": look.presence} | kept)
+        return Candidate(None, views, traits)

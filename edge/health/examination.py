@@ -11,10 +11,10 @@ from edge.health.findings import Health, Spot
 from edge.health.layout import lay_out
 from edge.health.probe import probe
 from edge.memory import Memory
-from edge.memory.looks import CLIP, NOT, Look
+from edge.memory.looks import CLIP, NOT
 from edge.memory.notices import notices
 from edge.memory.pools import Pools
-from edge.score.knowledge import FINDABLE
+from edge.score.knowledge import FINDABLE, Knowledge
 from edge.teaching.coach import ONE_SIDED, POSING
 from edge.views import OBJECT, SCENE
 
@@ -47,45 +47,38 @@ def examine(path: str | Path | None = None) -> Health:
         names, keys = classifier.names, classifier.keys
         if not names:
             return Health()
-        classes = {
-            name: _class_of([pools.look(key) for key in keys[start:end]], start)
-            for name, start, end in zip(
-                names, classifier.starts, [*classifier.starts[1:], len(keys)], strict=True
-            )
-        }
+        places = np.split(np.arange(len(keys)), classifier.starts[1:])
+        classes = {n: _class_of(classifier, own) for n, own in zip(names, places, strict=True)}
         probed = np.random.default_rng(0).permutation([each.place for each in classes.values()])
         mains = {n: pools.look(keys[n]).views[OBJECT] for n in probed[:MOST_PROBED].tolist()}
-        confusions = classifier.confusions(pools.look)
 
+    confusions = classifier.confusions()
     few_views = [name for name, each in classes.items() if each.few_views]
     troubled = [name for confusion in confusions for name in confusion.names] + few_views
     drawn = sorted([*dict.fromkeys(troubled + names)][:MOST_DRAWN])
-    places = np.array([classes[name].place for name in drawn])
-    cosines = classifier.cosines.scores(OBJECT, classifier.centres(OBJECT, places))
+    shown = np.array([classes[name].place for name in drawn])
+    cosines = classifier.cosines.scores(OBJECT, classifier.centres(OBJECT, shown))
     spots = [
         Spot(name, x, y, classes[name].variety)
-        for name, (x, y) in zip(drawn, lay_out(cosines[:, places]).round(3).tolist(), strict=True)
+        for name, (x, y) in zip(drawn, lay_out(cosines[:, shown]).round(3).tolist(), strict=True)
     ]
     plasticity = probe(classifier, mains) if len(names) > 1 else None
     return Health(len(names), confusions, few_views, plasticity, spots)
 
 
-def _class_of(looks: list[Look], start: int) -> _Class:
-    shown = [look for look in looks if look.kind != NOT] or looks
-    counts = [look.views[OBJECT].count for look in shown]
-    centre = np.average([look.views[OBJECT].centre for look in shown], axis=0, weights=counts)
-    length, main = float(np.linalg.norm(centre)), shown[int(np.argmax(counts))]
-    narrow = sum(counts) < FEWEST_FRAMES or length > ONE_SIDED
-    return _Class(
-        start + next(number for number, look in enumerate(looks) if look is main),
-        round(max(1 - length**2, 0) ** 0.5, 3),
-        narrow and _can_be_turned(main),
-    )
+def _class_of(known: Knowledge, places: np.ndarray) -> _Class:
+    shown = np.array([place for place in places if known.looks[place].kind != NOT] or places)
+    counts = known.weights[shown]
+    centre = np.average(known.centres(OBJECT, shown), axis=0, weights=counts)
+    length, main = float(np.linalg.norm(centre)), int(shown[counts.argmax()])
+    narrow = bool(counts.sum() < FEWEST_FRAMES) or length > ONE_SIDED
+    variety = round(max(1 - length**2, 0) ** 0.5, 3)
+    return _Class(main, variety, narrow and _can_be_turned(known, main))
 
 
-def _can_be_turned(look: Look) -> bool:
-    """Say whether it is of an object. A place, a pose or a state has no other side to show."""
-    scene = look.views.get(SCENE)
-    still = look.kind == CLIP and scene and np.linalg.norm(scene.centre) >= STILL
+def _can_be_turned(known: Knowledge, place: int) -> bool:
+    """Say whether a look is of an object. A place, a pose or a state has no other side to show."""
+    look = known.looks[place]
+    still = look.kind == CLIP and np.linalg.norm(known.centres(SCENE, np.array(place))) >= STILL
     posed = look.traits.get("person", 0) > 0.5 or look.traits.get("people", 0) >= POSING
     return look.presence >= FINDABLE and not (posed or still)

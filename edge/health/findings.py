@@ -18,16 +18,19 @@ class Confusion:
 
 @dataclass(frozen=True)
 class Plasticity:
-    """Accuracies are in percent, on points drawn from the stored statistics, not on pictures."""
+    """Accuracies are in percent, on points drawn from the stored statistics, not on pictures.
+
+    They are None where the exponents alone rule out both collapse and chaos.
+    """
 
     verdict: Verdict
     exponents: tuple[float, float]
     """The low and the high tail. A learner that has never been taught has 0 for both."""
-    taught_accuracy: float
-    fresh_accuracy: float
-    untrained_taught_accuracy: float
-    untrained_fresh_accuracy: float
     collapse: Collapse
+    taught_accuracy: float | None = None
+    fresh_accuracy: float | None = None
+    untrained_taught_accuracy: float | None = None
+    untrained_fresh_accuracy: float | None = None
 
 
 @dataclass(frozen=True)

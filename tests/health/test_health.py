@@ -4,7 +4,6 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from edge import EdgeError
 from edge.diagnostics import Verdict
 from edge.health import as_svg, as_text, examine
 from edge.health.layout import ROOM, lay_out
@@ -14,8 +13,7 @@ from edge.learner.arrays import unit
 from edge.memory import Memory, Setup, Taught
 from edge.memory.looks import CLIP, Look
 from edge.memory.pools import Pools
-from edge.score import Classifier
-from edge.score.panel import Panel
+from edge.score import Knowledge
 from edge.views import RECIPE
 
 WIDTH = 96
@@ -74,34 +72,30 @@ def test_every_learner_is_examined(tmp_path, teach_features, choice):
     assert examine(memory.path).plasticity.verdict is Verdict.NEITHER
 
 
-def read(memory, ranker):
-    known = Classifier("ncm", 0)
-    known.ranker = ranker
-    with memory.reading() as file:
-        pools = Pools(file, file.document().ledger, {})
-        known = known.updated(pools)
-        mains = {n: pools.look(key).views["object"] for n, key in enumerate(known.keys)}
-    return known, mains
-
-
-def test_whitening_with_no_shrinkage_is_found_chaotic(tmp_path, teach_features):
-    """Lessons that varied in few directions leave the others stretched without limit."""
+@pytest.mark.parametrize(
+    ("learner", "found"), [("slda", Verdict.CHAOS), ("dyson", Verdict.NEITHER)]
+)
+def test_whitening_with_little_shrinkage_is_found_chaotic(tmp_path, teach_features, learner, found):
+    """Lessons that varied in few directions leave the others stretched almost without limit."""
     memory, rng = Memory(tmp_path / "memory.edge"), np.random.default_rng(0)
-    basis = np.linalg.qr(rng.normal(size=(WIDTH, WIDTH)))[0]
+    basis, setup = np.eye(24), Setup("net@1", "gone.onnx", learner, 0)
     for number in range(8):
-        rows = (rng.normal(size=12) + 0.2 * rng.normal(size=(30, 12))) @ basis[:12]
-        teach_features(memory, str(number), 0, rows=rows + 0.003 * basis[20 + number % 2])
-    assert probe(*read(memory, Panel("dyson", shrinkage=0))).verdict is Verdict.CHAOS
-    assert probe(*read(memory, Panel("dyson", shrinkage=0.5))).verdict is Verdict.NEITHER
+        rows = (rng.normal(size=12) + 0.4 * rng.normal(size=(30, 12))) @ basis[:12]
+        teach_features(memory, str(number), 0, rows=rows + 0.2 * basis[12 + number], setup=setup)
+    health = examine(memory.path)
+    assert health.plasticity.verdict is found
+    assert ("may not take" in health.advice[-1]) == (found is Verdict.CHAOS)
 
 
 def test_a_projection_that_has_lost_its_rank_is_found_collapsed(memory):
-    known, mains = read(memory, Panel("dyson-sgd"))
+    with memory.reading() as file:
+        pools = Pools(file, file.document().ledger, {})
+        known = Knowledge("dyson-sgd").updated(pools)
+        mains = {n: pools.look(key).views["object"] for n, key in enumerate(known.keys)}
     assert probe(known, mains).verdict is Verdict.NEITHER
     learner = known.ranker.learners["object"]
-    first, *_ = learner.projection
-    unseen = np.linalg.svd(learner._centres)[2][-1]
-    learner.projection = np.outer(first, unseen)
+    unseen = np.linalg.svd([summary.centre for summary in mains.values()])[2][-1]
+    learner.projection = np.outer(learner.projection[0], unseen)
     assert probe(known, mains).verdict in (Verdict.COLLAPSE, Verdict.BOTH)
 
 
@@ -132,17 +126,3 @@ def test_only_an_object_is_said_to_need_more_views(tmp_path):
     teach_views(memory, "wave", 4, 14, shaking=0.3, people=0.95)
     health = examine(memory.path)
     assert (health.few_views, health.confusions, len(health.advice)) == (["held"], [], 1)
-
-
-@pytest.mark.parametrize("name", ["unknown", " Unknown", "un\u200bknown", "\u3164", "\u2800\ufe0f"])
-def test_a_new_class_needs_a_name_that_shows(memory, teach_features, monkeypatch, name):
-    with pytest.raises(EdgeError, match="name"):
-        teach_features(memory, name, 9)
-    with pytest.raises(EdgeError, match="name"):
-        memory.rename("part 0", name)
-    with monkeypatch.context() as earlier:
-        earlier.setattr("edge.memory.memory.check_new_name", lambda name: None)
-        teach_features(memory, name, 9)
-    teach_features(memory, name, 9)
-    memory.rename(name, "seen")
-    assert "seen" in [spot.name for spot in examine(memory.path).map]

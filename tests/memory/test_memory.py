@@ -197,3 +197,17 @@ def test_a_name_has_one_spelling(typed):
 def test_a_bad_name_is_refused(typed):
     with pytest.raises(EdgeError, match="name"):
         clean_name(typed)
+
+
+@pytest.mark.parametrize("name", ["unknown", " Unknown", "un\u200bknown", "\u3164", "\u2800\ufe0f"])
+def test_a_new_class_needs_a_name_that_shows_but_a_stored_one_works(a, teach, name):
+    teach(a, "mug", 0)
+    with pytest.raises(EdgeError, match="name"):
+        teach(a, name, 1)
+    with pytest.raises(EdgeError, match="name"):
+        a.rename("mug", name)
+    with a.editing("") as edit:  # As an earlier release could.
+        edit.rename(list(edit.entries), clean_name(name), "")
+    teach(a, name, 1)
+    a.rename(name, "seen")
+    assert frames(a) == {"seen": 40}
