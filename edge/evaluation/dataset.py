@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Self
 
 import numpy as np
 
 from edge.errors import EdgeError
 from edge.evaluation.pictures import Pictures
-
-Self = TypeVar("Self", bound="Dataset")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +24,13 @@ class Dataset:
     """Why a result cannot be compared with published ones."""
     notes: tuple[str, ...] = ()
 
-    def departing(self: Self, reason: str) -> Self:
+    def departing(self, reason: str) -> Self:
         return replace(self, departures=(*self.departures, reason))
 
-    def noting(self: Self, note: str) -> Self:
+    def noting(self, note: str) -> Self:
         return replace(self, notes=(*self.notes, note))
 
-    def against(self: Self, train: int, test: int) -> Self:
+    def against(self, train: int, test: int) -> Self:
         """Record any difference from the official numbers of pictures."""
         if (len(self.train), len(self.test)) == (train, test):
             return self
@@ -50,14 +48,14 @@ class Dataset:
         ranks[order] = np.arange(len(labels)) - (np.cumsum(sizes) - sizes)[labels[order]]
         return ranks, sizes[labels]
 
-    def first(self: Self, shots: int) -> Self:
+    def first(self, shots: int) -> Self:
         """Keep the first `shots` training pictures of each class."""
         fewer = replace(self, train=self.train[self.ranks()[0] < shots])
         if len(fewer.train) == len(self.train):
             return self
         return fewer.departing(f"only {shots} training pictures of each class are used")
 
-    def held_out(self: Self) -> Self:
+    def held_out(self) -> Self:
         """Test on the last fifth of each class's training pictures, and teach the rest.
 
         Neighbouring frames of a clip are near copies, so a random fifth would flatter.
@@ -66,7 +64,7 @@ class Dataset:
         aside = ranks >= np.maximum(sizes * 4 // 5, 1)
         return replace(self, train=self.train[~aside], test=self.train[aside])
 
-    def checked(self: Self) -> Self:
+    def checked(self) -> Self:
         """Leave out test pictures of classes that are never taught; refuse if nothing is left."""
         origin = self.pictures.origin
         if not len(self.train):

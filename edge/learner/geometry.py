@@ -22,12 +22,6 @@ def orthonormal(rows: np.ndarray) -> np.ndarray:
     return np.linalg.qr(np.pad(rows, ((0, 0), (0, max(count - dimensions, 0)))).T)[0].T
 
 
-def drift_bound(before: int, added: int) -> float:
-    """Return the squared distance that old prototypes move as a simplex grows (Eqs. 13, 15)."""
-    after = before + added
-    return 2 - 2 * ((before - 1) * after / (before * (after - 1))) ** 0.5
-
-
 def draw_placeholders(count: int, dimensions: int, seed: int) -> np.ndarray:
     """Return the random rows E of Eq. 14."""
     return np.random.default_rng([seed, 14]).standard_normal((count, dimensions))

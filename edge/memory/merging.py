@@ -8,14 +8,13 @@ from msgspec.structs import replace
 from edge.memory.edit import Edit
 from edge.memory.file import Transaction
 from edge.memory.incoming import check_entry, check_identifiers, check_looks
-from edge.memory.ledger import Entry, Setup, State
+from edge.memory.ledger import Entry, State
 
 
 @dataclass(frozen=True)
 class Offer:
     """What a file gives to a merge. Its bin and its history are not among that."""
 
-    setup: Setup | None
     entries: dict[str, Entry]
     looks: dict[str, bytes]
     withdrawn: set[str]
@@ -33,7 +32,7 @@ class Offer:
         looks = {key: file.look(key) for key in ledger.looks() - damaged}
         check_looks(looks.values(), widths)
         entries = {key: _unpurged(entry).without(damaged) for key, entry in ledger.entries.items()}
-        return cls(document.setup, entries, looks, document.withdrawn, ledger.owners(damaged))
+        return cls(entries, looks, document.withdrawn, ledger.owners(damaged))
 
 
 def take(edit: Edit, offers: Iterable[Offer], description: str) -> list[str]:

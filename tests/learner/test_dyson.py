@@ -4,8 +4,14 @@ from scipy.stats import multivariate_normal
 
 from edge.learner import Dyson, StreamingLda, Summary
 from edge.learner.arrays import unit
-from edge.learner.geometry import Geometry, drift_bound
+from edge.learner.geometry import Geometry
 from edge.learner.shapes import Shapes
+
+
+def drift_bound(before, added):
+    """The squared distance that old prototypes move as a simplex grows (Eqs. 13, 15)."""
+    after = before + added
+    return 2 - 2 * ((before - 1) * after / (before * (after - 1))) ** 0.5
 
 
 def moments(features, labels):

@@ -1,7 +1,7 @@
 """Accuracy and exponents along the tasks, as an SVG that stands alone or inside the report."""
 
 import numpy as np
-from edge_export.research.plasticity.results import TEST, TRAIN, Outcome
+from edge_export.research.plasticity.results import TEST, TRAIN, Networks, Outcome
 from edge_export.research.plasticity.settings import TREATMENTS
 
 from edge.evaluation.charts import COLOURS, plot
@@ -18,7 +18,7 @@ _STYLE = (
 )
 
 
-def figure(networks: dict[str, dict[str, list[Outcome]]]) -> str:
+def figure(networks: Networks) -> str:
     """Draw a row of three panels for each network, with a colour for each treatment."""
     parts = []
     for place, treatment in enumerate(next(iter(networks.values()))):

@@ -10,11 +10,16 @@ from string import Template
 
 import numpy as np
 from edge_export.research.plasticity.plots import figure
-from edge_export.research.plasticity.results import PERIODS, SENTENCES, Outcome, Results, over_seeds
+from edge_export.research.plasticity.results import (
+    PERIODS,
+    SENTENCES,
+    Networks,
+    Results,
+    over_seeds,
+)
 from edge_export.research.plasticity.settings import TREATMENTS
 
-from edge.evaluation.report import as_table
-from edge.evaluation.tables import Table
+from edge.tables import Table, aligned, as_table
 
 READING = (
     "Test accuracy at the end of each task, as the mean over each fifth of the tasks and over the "
@@ -27,7 +32,6 @@ PLOTS = (
     "presses pictures together, above 0 it pulls them apart. A band runs from the lowest seed to "
     "the highest."
 )
-Networks = dict[str, dict[str, list[Outcome]]]
 
 
 def as_lines(results: Results) -> list[str]:
@@ -35,11 +39,7 @@ def as_lines(results: Results) -> list[str]:
     for preset, networks in results.grouped().items():
         lines += ["", f"{preset}: {_settings(networks)}"]
         for table in _tables(networks):
-            widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-            lines += [
-                "",
-                *("  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in table),
-            ]
+            lines += ["", *aligned(table)]
     return [*lines, "", READING, *_meanings(results)]
 
 

@@ -59,15 +59,19 @@ class Outcome:
         }
 
 
+type Networks = dict[str, dict[str, list[Outcome]]]
+"""The seeds' outcomes by network, then treatment."""
+
+
 @dataclass(frozen=True, eq=False)
 class Results:
     name: str
     data: Thumbnails
     outcomes: list[Outcome]
 
-    def grouped(self) -> dict[str, dict[str, dict[str, list[Outcome]]]]:
+    def grouped(self) -> dict[str, Networks]:
         """Return the seeds' outcomes by preset, then network, then treatment."""
-        groups: dict[str, dict[str, dict[str, list[Outcome]]]] = {}
+        groups: dict[str, Networks] = {}
         for outcome in self.outcomes:
             run = outcome.run
             treatments = groups.setdefault(run.preset, {}).setdefault(run.network, {})
