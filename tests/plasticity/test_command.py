@@ -83,19 +83,28 @@ def test_mistakes_get_one_line(command, tmp_path):
         assert "Another experiment" in refusal(command(out=tmp_path))
 
 
-def test_workers_end_with_a_killed_command_and_give_the_same_results(command, classes, tmp_path):
+def ended(process):
+    """An orphan stays a zombie where nothing reaps it, as in a container."""
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_workers_end_with_a_killed_command_and_give_the_same_results(
+    command, classes, tmp_path, until
+):
     out = tmp_path / "side by side"
-    words = ["eval", "plasticity", classes, "--out", out, "--jobs", "2", *TINY, "--runs", "30"]
+    words = ["eval", "plasticity", classes, "--out", out, "--jobs", "2", *TINY, "--runs", "100"]
     with subprocess.Popen([sys.executable, "-m", "edge", *words]) as parent:
         while len(list(out.glob("*.safetensors"))) < 3 and parent.poll() is None:
             time.sleep(0.05)
-        children = psutil.Process(parent.pid).children()
+        children = psutil.Process(parent.pid).children(recursive=True)
         parent.kill()
     assert len(children) >= 2
-    _, left = psutil.wait_procs(children, timeout=30)
-    assert all(child.status() == psutil.STATUS_ZOMBIE for child in left)
-    assert len(list(out.glob("*.safetensors"))) < 6 * 30
-    words = ["--treatment", "none", "--runs", 5, "--json"]
+    until(lambda: all(map(ended, children)))
+    assert len(list(out.glob("*.safetensors"))) < 6 * 100
+    words = ["--treatment", "none", "--runs", 3, "--json"]
     assert json.loads(command(*words, out=out).stdout) == json.loads(command(*words).stdout)
 
 

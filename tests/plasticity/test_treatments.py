@@ -6,9 +6,19 @@ torch = pytest.importorskip("torch")
 from edge_export.research.plasticity import renewal, runs  # noqa: E402
 from edge_export.research.plasticity.mixup import mix, mixed_targets  # noqa: E402
 from edge_export.research.plasticity.network import Network  # noqa: E402
+from edge_export.research.plasticity.record import Record  # noqa: E402
 from edge_export.research.plasticity.settings import NETWORKS, TREATMENTS  # noqa: E402
 from edge_export.research.plasticity.tasks import draw_task, pair  # noqa: E402
 from edge_export.research.plasticity.trainer import Trainer  # noqa: E402
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    """On networks this small, threads only wait for each other."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
 
 
 def noise(count):
@@ -141,7 +151,7 @@ def test_a_resumed_run_equals_an_unbroken_one(
     with pytest.raises(KeyboardInterrupt):
         runs.carry_out(run, thumbnails, tmp_path, "cpu", interrupt)
     runs.carry_out(run, thumbnails, tmp_path, "cpu", seen.append)
-    unbroken, resumed = (runs.Record(f, run, thumbnails.digest) for f in (whole, tmp_path))
+    unbroken, resumed = (Record(f, run, thumbnails.digest) for f in (whole, tmp_path))
     assert seen == [3, 4, 5]
     assert np.isfinite(resumed.run).all() and resumed.run[:, 1].mean() > 0.7
     np.testing.assert_array_equal(resumed.run, unbroken.run)

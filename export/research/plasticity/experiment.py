@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
-import torch
+from edge_export.research.plasticity.record import Record
 from edge_export.research.plasticity.results import Outcome, Results
-from edge_export.research.plasticity.runs import Record, carry_out
 from edge_export.research.plasticity.settings import Run
-from edge_export.research.plasticity.workers import default_jobs, side_by_side
+from edge_export.research.plasticity.workers import default_jobs, one_by_one, side_by_side
 from filelock import FileLock, Timeout
 
 from edge.errors import EdgeError
@@ -25,8 +23,11 @@ def run_experiment(
     path: Path, runs: list[Run], folder: Path, *, device: str = "cpu", jobs: int | None = None
 ) -> Results:
     """Carry out `runs` on the classes at `path`, going on from whatever `folder` holds."""
-    if device == "cuda" and not torch.cuda.is_available():
-        raise EdgeError("This torch finds no CUDA device. Drop --device.")
+    if device == "cuda":
+        import torch  # Otherwise only the processes that train need it.
+
+        if not torch.cuda.is_available():
+            raise EdgeError("This torch finds no CUDA device. Drop --device.")
     dataset = read_any(path)
     with _scratch_file(folder) as file:
         pool = max(TRAIN_POOL, *(run.settings.shots for run in runs))
@@ -45,9 +46,8 @@ def run_experiment(
 
             if jobs > 1:
                 side_by_side(left, data, folder, device, jobs, report)
-            else:
-                for run in left:
-                    carry_out(run, data, folder, device, partial(report, run))
+            elif left:
+                one_by_one(left, data, folder, device, report)
     records = {run: Record(folder, run, data.digest) for run in runs}
     outcomes = [Outcome(run, record.run, record.twin) for run, record in records.items()]
     return Results(path.resolve().name, data, outcomes)

@@ -3,16 +3,17 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 import psutil
-from edge_export.research.plasticity.runs import carry_out
 from edge_export.research.plasticity.settings import Run
 
 from edge.backbone.sessions import usable_cores
@@ -34,11 +35,25 @@ def default_jobs(device: str) -> int:
     return max(min(cores, room, cores if device == "cpu" else GPU_JOBS), 1)
 
 
+def one_by_one(
+    runs: list[Run], data: Thumbnails, folder: Path, device: str, report: Report
+) -> None:
+    """Finish the runs in this process."""
+    from edge_export.research.plasticity.runs import carry_out  # It loads torch.
+
+    for run in runs:
+        carry_out(run, data, folder, device, partial(report, run))
+
+
 def side_by_side(
     runs: list[Run], data: Thumbnails, folder: Path, device: str, jobs: int, report: Report
 ) -> None:
     """Finish the runs in `jobs` processes, none of which outlives this one."""
-    context = multiprocessing.get_context("spawn")  # Neither CUDA nor OpenMP survives a fork.
+    context: Any = multiprocessing.get_context("spawn")
+    if sys.platform == "linux":
+        # Neither CUDA nor OpenMP survives a fork, but the server only imports: once for them all.
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload([f"{__package__}.runs", "torch._dynamo"])  # for torch.optim
     counts = context.RawArray("q", len(runs))
     watched, lifeline = context.Pipe(duplex=False)
     # The lifeline is closed first, so that the pool need not wait for runs to finish.
@@ -73,4 +88,4 @@ def _begin(counts: Any, lifeline: Connection) -> None:
 
 
 def _work(place: int, run: Run, data: Thumbnails, folder: Path, device: str) -> None:
-    carry_out(run, data, folder, device, lambda done: _tasks_done.__setitem__(place, done))
+    one_by_one([run], data, folder, device, lambda _, done: _tasks_done.__setitem__(place, done))
