@@ -173,9 +173,9 @@ class Link:
         if isinstance(connection := client.socket(), socket.socket):
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._window = min(getattr(limits, "ReceiveMaximum", MAX_UNANSWERED), MAX_UNANSWERED)
+        self._on_connect()  # First, so that nobody takes this connection for the one before.
         self.connected, self._problem = True, (None, math.inf)
         self._wake()
-        self._on_connect()
 
     def _unreachable(self, *_: Any) -> None:
         error = sys.exc_info()[1]  # The client calls this while it handles the error.

@@ -1,8 +1,10 @@
 import contextlib
+import re
 from functools import partial
 
 import pytest
 
+from edge import EdgeError
 from edge.choice import choose
 from edge.fleet import Fleet, exchange
 from edge.memory import Memory
@@ -51,8 +53,12 @@ def level(until, contents):
     def wait(*devices):
         def same():
             for each in devices:
-                until(lambda each=each: each.fleet.connected)
-                each.fleet.wait(60)
+                try:
+                    each.fleet.wait(60)
+                except EdgeError as error:  # It may only now be learning of a restart.
+                    if re.match("The broker .* (was lost|cannot be reached|hung up)", str(error)):
+                        return False
+                    raise
             return all(contents(each) == contents(devices[0]) for each in devices)
 
         until(same)

@@ -1,6 +1,6 @@
-import itertools
 import logging
 import shutil
+import socket
 import subprocess
 
 import pytest
@@ -82,15 +82,26 @@ def test_a_broker_that_forbids_publishing_says_so(broker, device):
         a.join().fleet.wait(60)
 
 
-def test_no_more_messages_await_an_answer_than_the_broker_allows(broker, until):
+def test_no_more_messages_await_an_answer_than_the_broker_allows():
+    """This broker takes two at a time, and never answers them."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        with Link(Broker(f"127.0.0.1:{server.getsockname()[1]}"), "a test", lambda: None) as link:
+            for number in range(100):
+                link.publish(f"test/{number}", b"x")
+            connection, heard = server.accept()[0], b""
+            connection.settimeout(60)
+            connection.sendall(b"\x20\x06\0\0\x03\x21\0\x02")  # CONNACK, Receive Maximum 2
+            while heard.count(b"test/") < 2:
+                heard += connection.recv(4096) or pytest.fail("The link hung up.")
+        with connection, connection.makefile("rb") as rest:
+            assert (heard + rest.read()).count(b"test/") == 2
+
+
+def test_a_backlog_gets_through_a_narrow_window(broker, until):
     broker.start("allow_anonymous true\nmax_inflight_messages 2")
     with Link(Broker(broker.address), "a test", lambda: None) as link:
         until(lambda: link.connected)
-        steps, publish, answered = [], link._client.publish, link._client.on_publish
-        link._client.publish = lambda *words, **more: (steps.append(1), publish(*words, **more))
-        link._client.on_publish = lambda *words: (steps.append(-1), answered(*words))
         link.delivered([link.publish(f"test/{number}", b"x") for number in range(100)][-1])
-    assert max(itertools.accumulate(steps)) <= 2
     assert len(broker.retained()) == 100
 
 

@@ -80,7 +80,7 @@ def test_a_broker_that_lost_everything_is_filled_again_by_any_device(device, lev
     assert level(b, device().join()) == {"mug": 20, "pen": 20}
 
 
-def test_only_what_is_missing_travels(device, level, broker):
+def test_only_what_is_missing_travels(device, level, broker, until):
     a, b = device().join(), device().join()
     a.learn("mug", 1)
     level(a, b)
@@ -90,6 +90,7 @@ def test_only_what_is_missing_travels(device, level, broker):
         level(a, b)
         b.leave()
         level(a, b.join())
+        until(lambda: second in dict(heard).values())
     assert [payload for topic, payload in heard if "/looks/" in topic] == [second]
 
 
