@@ -1,6 +1,12 @@
 import pytest
 
-from edge.memory import Memory
+from edge.memory import Memory, file
+
+
+@pytest.fixture(autouse=True)
+def unflushed(monkeypatch):
+    """Flushing shows only when the power is cut, and these tests write thousands of times."""
+    monkeypatch.setattr(file, "SETTINGS", (*file.SETTINGS, "synchronous = OFF"))
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,8 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import takewhile
+from subprocess import PIPE
 
 import numpy as np
 import pytest
@@ -16,18 +18,33 @@ from edge.memory import Memory
 from edge.memory.pools import Pools
 
 WRITER = """
-import itertools, sys
+import itertools, os, signal, sys
 import numpy as np
 from edge.learner import Summary
 from edge.memory import Memory, Setup, Taught
 from edge.memory.looks import Look
 
-memory = Memory(sys.argv[1])
-for number in itertools.count(len(memory.classes)):
-    view = Summary(1, np.random.default_rng().normal(0, 0.001, 100_000), np.zeros((0, 100_000)), 0)
-    lesson = Taught(str(number), 1, [Look("clip", views={"wide": view}, recipe="made up")])
-    memory.teach(Setup("net@1", "net@1", "dyson", 0), [lesson])
-    print(number, flush=True)
+def write():
+    memory = Memory(sys.argv[1])
+    for number in itertools.count(len(memory.classes)):
+        centre = np.random.default_rng().normal(0, 0.001, 100_000)
+        view = Summary(1, centre, np.zeros((0, 100_000)), 0)
+        lesson = Taught(str(number), 1, [Look("clip", views={"wide": view}, recipe="made up")])
+        memory.teach(Setup("net@1", "net@1", "dyson", 0), [lesson])
+        os.write(1, b"%d\\n" % number)
+"""
+KILLER = """
+while sys.stdin.readline():
+    if not (child := os.fork()):
+        try:
+            write()
+        finally:
+            os.write(1, b"failed\\n")
+            os._exit(1)
+    sys.stdin.readline()
+    os.kill(child, signal.SIGKILL)
+    os.waitpid(child, 0)
+    os.write(1, b"killed\\n")
 """
 
 
@@ -39,24 +56,25 @@ def memory(tmp_path, teach):
     return memory
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 def test_a_kill_at_any_moment_loses_no_confirmed_lesson(tmp_path, contents):
-    memory = Memory(tmp_path / "killed.edge")
-    for delay in np.random.default_rng(0).uniform(0, 0.05, 5):
-        command = [sys.executable, "-c", WRITER, memory.path]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as writer:
-            first = writer.stdout.readline()
+    """Each line of input starts a writer, or kills it."""
+    memory, pipes = Memory(tmp_path / "killed.edge"), {"stdin": PIPE, "stdout": PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", WRITER + KILLER, memory.path], **pipes) as killer:
+        for delay in np.random.default_rng(0).uniform(0, 0.05, 5):
+            print(file=killer.stdin, flush=True)
+            first = killer.stdout.readline()
             time.sleep(delay)
-            writer.kill()
-            confirmed = (first + writer.stdout.read()).split()
-        assert confirmed
-        assert set(confirmed) <= set(contents(memory))
+            print(file=killer.stdin, flush=True)
+            confirmed = [first, *takewhile("killed\n".__ne__, killer.stdout)]
+            assert set(map(str.strip, confirmed)) <= set(contents(memory))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
 def test_a_full_disk_keeps_the_last_good_state(memory, contents):
     before = contents(memory)
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))"
-    command = [sys.executable, "-c", limit + WRITER, memory.path]
+    command = [sys.executable, "-c", limit + WRITER + "write()", memory.path]
     assert "Cannot write the memory" in subprocess.run(command, capture_output=True).stderr.decode()
     assert contents(memory) == before
 

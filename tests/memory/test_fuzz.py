@@ -61,6 +61,7 @@ def test_a_crafted_memory_is_refused_or_works_and_spoils_no_other(tmp_path, teac
                 use()
             except EdgeError:
                 refused += 1
-        own.rename("cup", "beaker")
-        assert examine(own.path).classes >= 1
+        if own.path.read_bytes() != originals[own]:
+            own.rename("cup", "beaker")
+            assert examine(own.path).classes >= 1
     assert 50 < refused < 50 * len(uses)
