@@ -11,17 +11,9 @@ from functools import partial
 
 import numpy as np
 
-from edge.learner import LEARNERS, Dyson, Summary, make_learner
+from edge.learner import LEARNERS, make_learner
 
 rng = np.random.default_rng(0)
-
-
-def rebuild(summaries: dict[int, Summary], width: int) -> Dyson:
-    """Do what follows each live lesson: from the memory's summaries to the first scores."""
-    learner = Dyson(width=width)
-    learner.learn_summaries(summaries)
-    learner.scores(summaries[0].centre[None])
-    return learner
 
 
 def stream(name: str, width: int, features: np.ndarray, labels: np.ndarray) -> None:
@@ -46,12 +38,6 @@ def main() -> None:
         print(f"| {job} | {1000 * statistics.median(seconds):,.1f} |", flush=True)
 
     print("| Job | Milliseconds |\n|---|---|")
-    for classes, width in [(100, 0), (1000, 0), (100, 4096)]:
-        summaries = {label: Summary.of(rng.normal(size=(30, 1024))) for label in range(classes)}
-        job = f"`dyson`, width {width}, {classes:,} classes of 1,024 dimensions"
-        report(f"{job}: rebuild", partial(rebuild, summaries, width))
-        frame = summaries[1].centre[None]
-        report(f"{job}: score a frame", partial(rebuild(summaries, width).scores, frame))
     features, labels = rng.random((50_000, 512), np.float32), rng.integers(100, size=50_000)
     for name, width in [*((name, 0) for name in LEARNERS), ("dyson", 4096)]:
         job = f"`{name}`, width {width}: learn 50,000 features of 512 dimensions"
