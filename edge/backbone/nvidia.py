@@ -21,6 +21,9 @@ DRIVER, TENSORRT = (
     if sys.platform == "win32"
     else ("libcuda.so.1", "libnvinfer.so.10")
 )
+# The two runtimes share a folder, and the one written last wins.
+PUT_ON_TOP = "pip install --force-reinstall --no-deps onnxruntime-gpu"
+INSTALL = f'pip install ".[gpu]" && {PUT_ON_TOP}'
 _CAPABILITY_MAJOR, _CAPABILITY_MINOR = 75, 76  # of CUdevice_attribute
 _PROBE_SHAPE = (1, 8, 3, 3)
 
@@ -53,7 +56,7 @@ def find_gpu() -> Gpu | str:
         failure = f"NVIDIA's driver did not start ({(error.value or b'%d' % status).decode()})"
         if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
             return f"{failure}. Check CUDA_VISIBLE_DEVICES, which is {visible!r}"
-        return f"{failure}. Check that this user may open the GPU, as docs/gpu.md says"
+        return f"{failure}. Check that this user may open the GPU, as docs/hardware.md says"
     name = ctypes.create_string_buffer(256)
     cuda.cuDeviceGetName(name, len(name), device)
     cuda.cuDeviceGetAttribute(ctypes.byref(major), _CAPABILITY_MAJOR, device)
@@ -79,9 +82,11 @@ def obstacle(provider: str) -> str | None:
     if isinstance(reason := find_gpu(), str):
         return reason
     if NAMES[provider] not in ort.get_available_providers():
-        return "this ONNX Runtime was built without it. See docs/gpu.md"
+        if NAMES["cuda"] in ort.get_available_providers():
+            return "this ONNX Runtime was built without it. See docs/hardware.md"
+        return f"this ONNX Runtime is the CPU's. In a clone of edge-learn, run `{INSTALL}`"
     if provider == "tensorrt":
-        missing = "TensorRT 10 was not found. Install it as docs/gpu.md says"
+        missing = "TensorRT 10 was not found. Install it as docs/hardware.md says"
         return obstacle("cuda") or (None if tensorrt_version() else missing)
     return gpu_thread.call(_cuda_obstacle)
 
@@ -97,7 +102,7 @@ def _cuda_obstacle() -> str | None:
             missing = "cuDNN 9 is missing, or cannot run on this GPU"
             session.run(None, {"x": np.ones(_PROBE_SHAPE, np.float32)})
             return None
-    return f"{missing}. Install it as docs/gpu.md says"
+    return f"{missing}. Install it as docs/hardware.md says"
 
 
 def _convolution() -> bytes:

@@ -4,8 +4,14 @@ from scipy.stats import multivariate_normal
 
 from edge.learner import Dyson, StreamingLda, Summary
 from edge.learner.arrays import unit
-from edge.learner.geometry import Geometry, drift_bound
+from edge.learner.geometry import Geometry
 from edge.learner.shapes import Shapes
+
+
+def drift_bound(before, added):
+    """The squared distance that old prototypes move as a simplex grows (Eqs. 13, 15)."""
+    after = before + added
+    return 2 - 2 * ((before - 1) * after / (before * (after - 1))) ** 0.5
 
 
 def moments(features, labels):
@@ -88,7 +94,9 @@ def test_shapes_are_gaussian_log_likelihoods(blobs):
         ]
     )
     shapes = Shapes()
-    shapes.add(np.repeat(features, 2, axis=0), labels.repeat(2), weight=0.5)
+    shapes.add(features[labels < 2], labels[labels < 2])
+    doubled = [features[labels == label].repeat(2, axis=0) for label in (2, 3)]
+    shapes.add_summaries([Summary.whole(rows, 20) for rows in doubled], np.array([2, 3]))
     assert np.ptp(shapes.scores(features) - expected, axis=1).max() < 0.01
 
 
