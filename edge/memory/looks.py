@@ -14,10 +14,11 @@ from edge.learner import Summary
 from edge.learner.summary import RANK
 from edge.memory.ledger import Count
 from edge.memory.records import DamageError
-from edge.views import OBJECT, SCENE
+from edge.views import OBJECT, RECIPE, SCENE, VIEWS
 
 CUTOUT = "cutout"
 """The recipe of format 1."""
+KNOWN_RECIPES = CUTOUT, RECIPE
 CLIP, PHOTOS, NOT = "clip", "photos", "not"
 MAX_LOOKS = 6
 """For each group of one class, besides its corrections."""
@@ -122,16 +123,17 @@ class Look:
     def checked(self, widths: dict[str, int]) -> Look:
         """Refuse what no lesson can have made, since one such look would spoil every answer.
 
-        `widths` has format 1's views by name, and gains those that it lacks. The views of other
-        recipes may have any width, unless it has them as "recipe/view".
+        `widths` has the object and the scene by name, since both known recipes compute them alike,
+        and other views as "recipe/view". It gains those of the known recipes that it lacks.
         """
-        if self.recipe == CUTOUT:
-            if self.views.keys() != ({OBJECT, SCENE} if self.scene_weight else {OBJECT}):
-                raise DamageError("a look lacks a view of its recipe, or has another")
-            for view, summary in self.views.items():
-                widths.setdefault(view, len(summary.centre))
+        expected = {OBJECT, SCENE} if self.scene_weight else {OBJECT}
+        if self.recipe == CUTOUT and self.views.keys() != expected:
+            raise DamageError("a look lacks a view of its recipe, or has another")
         for view, summary in self.views.items():
-            width, name = len(summary.centre), f"{self.recipe}/{view}".removeprefix(f"{CUTOUT}/")
+            width, name = len(summary.centre), f"{self.recipe}/{view}"
+            if self.recipe in KNOWN_RECIPES and view in VIEWS:
+                name = view if view in (OBJECT, SCENE) else name
+                widths.setdefault(name, width)
             if width != widths.get(name, width) or len(summary.directions) > RANK:
                 raise DamageError("a look does not fit the backbone")
             # Features are no longer than 1. The slack is for rounding.

@@ -10,6 +10,7 @@ from edge.memory import Setup, Taught
 from edge.memory.looks import CLIP, MAX_CORRECTIONS, MAX_LOOKS, NOT, Look, bounded
 from edge.memory.pools import Pools
 from edge.score import Knowledge
+from edge.views import RECIPE
 
 SETUP = Setup("net@1", "net@1", "dyson", 0)
 ROWS = np.eye(256, dtype=np.float32)
@@ -72,6 +73,24 @@ def test_a_look_that_no_features_could_give_is_not_stored(a):
     with pytest.raises(EdgeError, match="too large"):
         a.teach(SETUP, [Taught("mug", 1, [long])])
     assert a.classes == []
+
+
+@pytest.mark.parametrize(
+    ("own", "view"), [("cutout", "object"), (RECIPE, "object"), (RECIPE, "colour")]
+)
+def test_a_merge_refuses_a_view_of_another_width(a, b, own, view):
+    whole = dict.fromkeys(["object", view], Summary.of(ROWS[:1]))
+    narrow = whole | {view: Summary.of(ROWS[:1, :9])}
+    a.teach(SETUP, [Taught("mug", 1, [Look(CLIP, views=whole, recipe=own)])])
+    b.teach(SETUP, [Taught("pen", 1, [Look(CLIP, views=narrow, recipe=RECIPE)])])
+    with pytest.raises(EdgeError, match="does not fit the backbone"):
+        a.merge(b.path)
+    assert [info.name for info in a.classes] == ["mug"]
+
+
+def test_no_lesson_at_all_is_refused(a):
+    with pytest.raises(EdgeError, match="no lesson"):
+        a.teach(SETUP, [])
 
 
 def test_what_a_lesson_replaces_can_be_read_once_more_and_other_keys_stay(a, teach):
