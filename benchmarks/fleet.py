@@ -11,10 +11,11 @@ import contextlib
 import statistics
 import tempfile
 import time
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+from classes import teach_many
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 from services import device, mosquitto, until
@@ -24,8 +25,9 @@ from edge.embed import widths_of
 from edge.fleet import Fleet
 from edge.learner import Summary
 from edge.learner.arrays import unit
-from edge.memory import Memory, Taught
+from edge.memory import Memory
 from edge.memory.looks import CLIP, Look
+from edge.views import COLOUR, OBJECT, POSE, RECIPE, SCENE
 
 
 @contextlib.contextmanager
@@ -43,12 +45,18 @@ def traffic(broker, fleet):
     client.loop_stop()
 
 
+@cache
+def shown_look():
+    """Return a look with the views and the size of a shown lesson's."""
+    rng, widths, views = np.random.default_rng(0), widths_of("default"), {}
+    for view in OBJECT, COLOUR, SCENE, POSE:
+        width = widths[f"{RECIPE}/{view}"]
+        views[view] = Summary.of(unit(rng.normal(size=width) + 0.5 * rng.normal(size=(30, width))))
+    return Look(CLIP, views=views, recipe=RECIPE)
+
+
 def teach(memory, names, rng):
-    width, lessons = widths_of("default")["object"], []
-    for name in names:
-        rows = unit(rng.normal(size=width) + 0.5 * rng.normal(size=(30, width)))
-        lessons.append(Taught(name, 30, [Look(CLIP, 0, 1, {"object": Summary.of(rows)})]))
-    memory.teach(choose(memory), lessons)
+    teach_many(memory, choose(memory), [shown_look()], names, rng)
 
 
 def two_benches(folder, broker, video):

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,36 +15,14 @@ from edge.learner.geometry import Geometry
 from edge.learner.lift import Lift
 from edge.learner.mixup import Mixup
 from edge.learner.shapes import Shapes
+from edge.learner.solution import Solution
 from edge.learner.summary import PAIRS, Summary, points_for
-from edge.learner.sums import Scatter, product, unwhiten, whiten
+from edge.learner.sums import Scatter, product, whiten
 
 MAX_WIDTH = 16384
 SHAPE_WEIGHT = 3
 LIFTED_AT_ONCE = 32
 """Summaries, each of which becomes `2 * PAIRS` rows as long as the width."""
-
-
-class _Solution:
-    """What the sums come to, until more is learned. It never changes, so copies share it."""
-
-    def __init__(self, sums: Scatter, shrinkage: float | None, wide: bool) -> None:
-        self.factor = sums.shrunk_factor(shrinkage)
-        """L, of the covariance."""
-        self.origin = sums.centres.mean(axis=0, dtype=float) if wide else np.zeros(0)
-        centres = sums.centres - self.origin if wide else sums.centres
-        self.directions = whiten(self.factor, np.asarray(centres, np.float32))
-        """[K, p]: the whitened centres, all of one length."""
-        sizes = lengths(self.directions)
-        # The mean length puts a wide learner's scores on the scale of log-likelihoods.
-        self.directions /= sizes / sizes.mean() if wide else sizes
-
-    @cached_property
-    def weights(self) -> np.ndarray:
-        """Rows w [K, p] with w.x = cosine * |L^-1 x|. Plain scores do without them."""
-        return unwhiten(self.factor, self.directions)
-
-    def __deepcopy__(self, _: dict) -> _Solution:
-        return self
 
 
 class Dyson(SummaryClassifier):
@@ -78,7 +55,7 @@ class Dyson(SummaryClassifier):
         self._mixup = None if mixup is None else Mixup(mixup, seed)
         self._geometry = Geometry(seed=seed)
         self._lift: Lift | None = None
-        self._solution: _Solution | None = None
+        self._solution: Solution | None = None
 
     @property
     def nbytes(self) -> int:
@@ -200,9 +177,9 @@ class Dyson(SummaryClassifier):
         )
         return plain, lifted
 
-    def _solve(self) -> _Solution:
+    def _solve(self) -> Solution:
         if self._solution is None:
-            self._solution = _Solution(self._sums, self._shrinkage, bool(self._width))
+            self._solution = Solution(self._sums, self._shrinkage, bool(self._width))
         return self._solution
 
     def _scores(self, rows: np.ndarray) -> np.ndarray:

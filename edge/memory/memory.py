@@ -10,16 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from edge.errors import EdgeError, UnknownClassError, suggestion
+from edge.memory.copying import in_use
 from edge.memory.document import Document
 from edge.memory.edit import Edit
 from edge.memory.file import Transaction, shrink, transaction
 from edge.memory.history import Binned, Effect, Step, now
-from edge.memory.ledger import Entry, Ledger, Setup, State
+from edge.memory.ledger import Entry, Setup, State
 from edge.memory.names import check_new_name, clean_name
-from edge.memory.notices import damage, notices
+from edge.memory.notices import notices
 from edge.memory.records import digest
 from edge.paths import default_memory
 from edge.results import ClassInfo, History
@@ -101,6 +100,8 @@ class Memory:
     def teach(self, setup: Setup, lessons: Sequence[Taught]) -> None:
         from edge.memory.lessons import add_lesson  # It loads NumPy.
 
+        if not lessons:
+            raise EdgeError("There is no lesson to store.")
         named: dict[str, list[Taught]] = {}
         for lesson in lessons:
             named.setdefault(clean_name(lesson.name), []).append(lesson)
@@ -194,17 +195,7 @@ class Memory:
             document = file.document()
             if document.setup is None:
                 raise self._absent()
-            ledger, entries = document.ledger, {}
-            for problem in damage(ledger, file.lacks(ledger.looks())):
-                raise EdgeError(problem)
-            for key, entry in ledger.entries.items():
-                if entry.lingering():
-                    raise EdgeError(" ".join(notices(Ledger({key: entry}), set())))
-                if entry.parts:
-                    kept = State.IN_USE, State.SEALED
-                    marks = {k: mark for k, mark in entry.marks.items() if mark.state in kept}
-                    entries[key] = replace(entry, marks=marks)
-            looks = {key: file.look(key) for key in ledger.looks()}
+            entries, looks = in_use(file, document.ledger)
         target.absorb(document.setup, entries, looks)
 
     def absorb(
