@@ -54,10 +54,10 @@ def colour_of(name: str) -> Colour:
 class Canvas:
     """Text goes on last, so that no outline runs through it."""
 
-    def __init__(self, rgb: Rgb, original: tuple[int, int]) -> None:
+    def __init__(self, rgb: Rgb, original: tuple[int, int], text_size: int = 0) -> None:
         self._rgb = rgb.copy()
         self._scale = np.divide(rgb.shape[1::-1], original)
-        self._size = max(11, round(max(rgb.shape[:2]) / 55))
+        self._size = text_size or max(11, round(max(rgb.shape[:2]) / 55))
         self._thickness = max(1, round(self._size / 7))
         self._labels: list[tuple[np.ndarray, int, int]] = []
 

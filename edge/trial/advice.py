@@ -68,7 +68,7 @@ def _caution(trial: Trial) -> Iterator[str]:
     fair = [c for c in faults if trial.boxed or trial.strangers or c >= trial.caution]
     best, now = min(fair, key=lambda c: (faults[c], abs(c - trial.caution))), faults[trial.caution]
     if faults[best] <= min(WORTHWHILE * now, now - 3):
-        yield f"Try --caution {best:g}: it would leave about {faults[best]} faults of {now}."
+        yield f"Try --caution {best:g}: it would leave about {faults[best]} of the {now} faults."
 
 
 def _quoted(name: str | None) -> str:

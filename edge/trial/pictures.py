@@ -10,13 +10,15 @@ from edge.sources import Frame
 from edge.trial.cases import Case, Named
 
 SUBJECT_SIDE, SCENE_SIDE = 320, 720
+TEXT_SIZE = 18
+"""Pixels. The report shows its pictures at about two thirds of their size."""
 
 
 def picture_of(frame: Frame, case: Case) -> bytes:
     """Return a JPEG with right answers in green, wrong ones in red and misses in yellow."""
     side = SUBJECT_SIDE if isinstance(case, Named) else SCENE_SIDE
     small = ImageOps.contain(Image.fromarray(frame.rgb), (side, side))
-    canvas, answer = Canvas(np.asarray(small), frame.size), case.prediction
+    canvas, answer = Canvas(np.asarray(small), frame.size, TEXT_SIZE), case.prediction
     if not isinstance(case, Named):
         outcome = case.outcome
         for truth in outcome.missed:
