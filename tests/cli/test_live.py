@@ -1,6 +1,5 @@
 import signal
 import socket
-import time
 from pathlib import Path
 
 import httpx
@@ -18,7 +17,7 @@ def live(start, shots):
     return launch
 
 
-def test_a_lesson_outlives_a_killed_process(live):
+def test_a_lesson_outlives_a_killed_process(live, until):
     process, client = live()
     with client:
         lesson = client.post("/api/lessons", json={"name": "mug", "frames": 12, "wait": True})
@@ -27,10 +26,7 @@ def test_a_lesson_outlives_a_killed_process(live):
 
     _, client = live()
     with client:
-        deadline = time.monotonic() + 60
-        while client.get("/api/state").json()["label"] != "mug":
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
+        until(lambda: client.get("/api/state").json()["label"] == "mug")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

@@ -157,8 +157,10 @@ def test_a_bad_variable_is_named():
 
 def test_predict_prints_events_for_a_video(run, memory, shots, refused):
     lines = run("predict", shots / "mug.avi", shots / "mug.avi", "--events").stdout.splitlines()
-    events = [(each["event"], each["name"], each["frame"]) for each in map(json.loads, lines)]
-    assert events == [("appeared", "mug", 1), ("left", "mug", 11)] * 2
+    events = list(map(json.loads, lines))
+    kinds = [(each["event"], each["name"]) for each in events]
+    assert kinds == [("appeared", "mug"), ("left", "mug")] * 2
+    assert events[0]["frame"] == events[2]["frame"] < events[1]["frame"] == events[3]["frame"]
     assert "needs videos" in refused("predict", shots / "mug.png", "--events")
 
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import av
 import numpy as np
 import pytest
@@ -37,7 +39,7 @@ def test_a_long_name_on_a_tiny_picture_is_cut_to_fit():
 
 
 def test_letters_beyond_ascii_come_from_the_system_and_a_lack_is_reported(caplog):
-    if not any("DejaVuSans" in file for file in lettering._installed()):
+    if not any(any(Path(it).rglob("DejaVuSans.ttf")) for it in lettering.FONT_FOLDERS):
         pytest.skip("needs the DejaVu fonts")
     strips = [lettering.label(text, 20, WHITE).tobytes() for text in "éèжяλπאב"]
     assert len(set(strips)) == len(strips) and not caplog.text

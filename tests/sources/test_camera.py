@@ -23,13 +23,6 @@ from edge.sources.addresses import without_secrets
 from edge.sources.demo import EMPTY_SECONDS, SHOWN_SECONDS, Scene
 
 
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 class RedCamera(http.server.BaseHTTPRequestHandler):
     """An IP camera that wants admin:secret, and whose server's `mood` can make it fail."""
 
@@ -68,7 +61,7 @@ def ip_camera(monkeypatch):
 
 @pytest.mark.parametrize("mood", ["off", "hung"])
 def test_a_lost_camera_comes_back_and_its_password_stays_secret(
-    mood, ip_camera, monkeypatch, caplog, capfd
+    mood, ip_camera, monkeypatch, caplog, capfd, until
 ):
     monkeypatch.setattr(streams, "SILENCE_SECONDS", 1.5)
     caplog.set_level(logging.INFO)
@@ -114,7 +107,7 @@ def test_a_wrong_password_is_one_line_without_it(ip_camera, capfd):
 
 
 @pytest.mark.skipif(not shutil.which("mediamtx"), reason="needs mediamtx")
-def test_an_rtsp_stream_is_picked_up_again_after_a_restart(clip, tmp_path):
+def test_an_rtsp_stream_is_picked_up_again_after_a_restart(clip, tmp_path, until):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     address = f"rtsp://127.0.0.1:{port}/bench"
@@ -173,7 +166,7 @@ def test_a_missing_camera_points_to_the_demo(capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_a_video_loops_no_faster_than_its_pace_and_a_slow_reader_skips(clip):
+def test_a_video_loops_no_faster_than_its_pace_and_a_slow_reader_skips(clip, until):
     with Camera(str(clip)) as camera:
         first = camera.newer_than(None)
         until(lambda: camera.newer_than(None).index > first.index + 55)

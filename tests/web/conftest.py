@@ -8,7 +8,7 @@ from pages import OFFLINE
 from stages import Stage
 
 from edge import Recogniser
-from edge.live import Live
+from edge.live import Live, NotNowError
 from edge.web import Listener, serving
 
 
@@ -19,8 +19,10 @@ def running(tmp_path_factory):
         desk = live.station().desk
 
         def progress():
-            lesson, pointed = desk.running, desk._pointed
-            return (lesson and lesson.progress.frames) or (pointed and pointed._seen)
+            if lesson := desk.running:
+                return lesson.progress.frames
+            with contextlib.suppress(NotNowError):
+                return (pointed := desk.describe()["pointed"]) and desk.pointed_at(pointed["id"])
 
         stage.progress = progress
         yield live, stage, memory
@@ -63,7 +65,9 @@ def serve(live):
             listener = stack.enter_context(Listener(host, 0))
             stack.enter_context(serving(live, listener))
             address = f"http://127.0.0.1:{listener.port}"
-            client = httpx.Client(base_url=address, trust_env=False, timeout=60)
+            # The server drops an idle connection, perhaps just as it is used again.
+            fresh = httpx.Limits(keepalive_expiry=0.1)
+            client = httpx.Client(base_url=address, trust_env=False, timeout=60, limits=fresh)
             return listener, stack.enter_context(client)
 
         yield start
@@ -110,6 +114,8 @@ def page(request, browser, client):
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security" in line.text and faults.append(line))
         page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent))
+        # A request sent just as interception is first turned on may slip past it.
+        page.route("**/never", lambda route: route.abort())
         page.goto(address)
         page.locator("#label", has_text="unknown").wait_for(timeout=60_000)
         yield page

@@ -27,7 +27,6 @@ def test_frames_are_counted_with_an_empty_memory(state, until):
 def test_a_lesson_is_listed_once_on_disk_and_then_named(client, state, until, memory, stage):
     started = client.post("/api/lessons", json={"name": "mug", "frames": 15})
     assert (started.status_code, started.json()["status"]) == (202, "teaching")
-    assert state()["classes"] == []
     until(lambda: client.get(f"/api/lessons/{started.json()['id']}").json()["status"] == "finished")
     assert state()["classes"] == [{"name": "mug", "frames": 15, "lessons": 1}]
     assert [known.name for known in Memory(memory).classes] == ["mug"]
@@ -49,6 +48,7 @@ def test_a_held_lesson_runs_until_finished(client, state, until):
     path = f"/api/lessons/{lesson['id']}"
     assert client.post("/api/lessons", json={"name": "cup"}).status_code == 409
     until(lambda: client.post(f"{path}/hold").json()["frames"] >= 3)
+    assert state()["classes"] == []
     finished = client.post(f"{path}/finish").json()
     assert finished["status"] == "finished"
     assert state()["classes"][0]["frames"] == finished["frames"] >= 3
@@ -99,6 +99,8 @@ def test_bad_requests_get_one_line(client, state):
     for path, body, status, words in [
         ("lessons", '{"name": " "}', 400, "name is empty"),
         ("lessons", '{"name": "\\ud800"}', 400, "valid"),
+        ("lessons", '{"name": "Unknown"}', 400, "no class fits"),
+        ("corrections", '{"name": "\\u3164"}', 400, "invisible"),
         ("lessons", '{"name": 3}', 400, "name: "),
         ("lessons", '{"name": "mug", "frames": 0}', 400, "frames: "),
         ("lessons", '{"name": "mug", "frames": 3001}', 400, "3000"),
@@ -116,19 +118,21 @@ def test_bad_requests_get_one_line(client, state):
     assert (state()["classes"], state()["caution"]) == ([], 0.5)
 
 
-def test_frames_are_encoded_once_and_only_for_viewers(client, state, until, monkeypatch):
-    encoded, encode = [], video._part
-    monkeypatch.setattr(video, "_part", lambda frame: encoded.append(frame.index) or encode(frame))
+def test_frames_are_encoded_once_and_only_for_viewers(client, state, until, live, monkeypatch):
+    encoded, encode = [], video.as_jpeg
+    monkeypatch.setattr(video, "as_jpeg", lambda rgb: encoded.append(rgb) or encode(rgb))
     before = state()["frames"]
     until(lambda: state()["frames"] > before + 1)
     assert encoded == []
+    camera = live.station().camera
+    first = camera.newer_than(None).index
     with client.stream("GET", "/video") as one, client.stream("GET", "/video"):
         received = b""
         for chunk in one.iter_raw():
             received += chunk
             if received.count(b"--frame\r\n") > 4:
                 break
-    assert len(encoded) == len(set(encoded)) >= 4
+    assert 4 <= len(encoded) <= camera.newer_than(None).index - first + 1
     jpeg = received.split(b"--frame\r\n")[1].partition(b"\r\n\r\n")[2]
     assert read_picture(io.BytesIO(jpeg)).shape == (480, 640, 3)
 
@@ -155,10 +159,11 @@ def test_viewers_are_limited_and_their_places_come_back(client, until):
     until(lambda: admitted(client))
 
 
-def test_a_stalled_viewer_loses_its_place_and_holds_nothing_up(client, state, until, monkeypatch):
+def test_a_stalled_viewer_loses_its_place_and_holds_nothing_up(serve, live, until, monkeypatch):
     monkeypatch.setattr(video, "MAX_VIEWERS", 1)
     monkeypatch.setattr(streams, "STALL_SECONDS", 0.3)
-    monkeypatch.setattr(video, "_part", lambda _: bytes(4_000_000))  # soon fills every buffer
+    monkeypatch.setattr(video, "as_jpeg", lambda _: bytes(4_000_000))  # soon fills every buffer
+    client, state = serve()[1], live.state
     with socket.create_connection(("127.0.0.1", client.base_url.port)) as stalled:
         stalled.sendall(b"GET /video HTTP/1.1\r\nHost: localhost\r\n\r\n")
         assert stalled.recv(12) == b"HTTP/1.1 200"

@@ -35,6 +35,14 @@ def waiting(device, until):
     return device
 
 
+@contextlib.contextmanager
+def patient():
+    """However slow the machine, a page keeps the camera. A frame sent after this ends that."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("edge.live.browser.STALE_SECONDS", 600)
+        yield
+
+
 def test_real_footage_is_taught_and_named_over_https(launch, data, certify, tmp_path):
     ffmpeg, footage = shutil.which("ffmpeg") or pytest.skip("needs ffmpeg"), tmp_path / "box.mjpeg"
     convert = [ffmpeg, "-v", "quiet", "-i", data / "videos" / "box.mp4", "-q:v", "4", footage]
@@ -66,6 +74,11 @@ def test_real_footage_is_taught_and_named_over_https(launch, data, certify, tmp_
 def test_a_camera_is_chosen_remembered_handed_over_and_stopped(launch, waiting, until):
     live, link = waiting
     in_use = "document.getElementById('own-video').srcObject?.getVideoTracks()[0].label"
+
+    def more_frames():
+        before = live.state()["frames"]
+        return lambda: live.state()["frames"] > before + 2
+
     with contextlib.closing(launch(f"{FAKE}=device-count=2", ALLOWED)) as browser:
         context = browser.new_context(permissions=["camera"])
         first, second = context.new_page(), context.new_page()
@@ -77,12 +90,15 @@ def test_a_camera_is_chosen_remembered_handed_over_and_stopped(launch, waiting, 
         until(lambda: first.evaluate(in_use) == "fake_device_1")
         expect(first.locator("#label")).to_have_text("unknown")
 
-        second.goto(link)
-        expect(second.locator("#video")).to_have_js_property("naturalWidth", 640)
-        assert second.evaluate(in_use) is None
-        second.get_by_role("button", name="Use this camera").click()
-        expect(first.locator("#trouble")).to_have_text("Another page is the camera now.")
-        assert first.evaluate(in_use) is None
+        with patient():
+            until(more_frames())
+            second.goto(link)
+            expect(second.locator("#video")).to_have_js_property("naturalWidth", 640)
+            assert second.evaluate(in_use) is None
+            second.get_by_role("button", name="Use this camera").click()
+            expect(first.locator("#trouble")).to_have_text("Another page is the camera now.")
+            assert first.evaluate(in_use) is None
+        until(more_frames())
         second.get_by_role("button", name="Stop camera").click()
         expect(first.locator("#trouble")).to_contain_text("Press Use this camera")
         assert live.station().camera.lost
@@ -122,13 +138,15 @@ def test_frames_may_change_shape_but_a_lesson_keeps_its_sender(waiting, until):
             assert send(jpeg(size), sender="phone") == 200
             until(lambda size=size: live.state()["size"] == size)
         picture = jpeg()
-        send(picture, sender="phone")
-        lesson = live.station().desk.start("mug", 3000, held=False)
-        assert send(picture, sender="laptop", take_over=True) == 409
-        lesson.cancel()
-        until(lesson.ended.is_set)
-        assert send(picture, sender="laptop", take_over=True) == 200
-        assert send(picture, sender="phone") == 409
+        with patient():
+            send(picture, sender="phone")
+            lesson = live.station().desk.start("mug", 3000, held=False)
+            assert send(picture, sender="laptop", take_over=True) == 409
+            lesson.cancel()
+            until(lesson.ended.is_set)
+            assert send(picture, sender="laptop", take_over=True) == 200
+            assert send(picture, sender="phone") == 409
+        send(picture, sender="laptop")
 
 
 def test_a_device_with_its_own_camera_takes_no_frames(client):

@@ -137,6 +137,7 @@ def test_the_page_draws_sets_up_and_removes(page, expect, places, bolt):
 
     page.get_by_role("button", name="Teach a state").click()
     page.keyboard.type("empty")
+    page.route("**/finish", lambda _: None)  # so that it lasts until it is cancelled
     with page.expect_request("**/api/lessons") as sent:
         page.keyboard.press("Enter")
     assert sent.value.post_data_json["zone"] == "<b>tray"
