@@ -13,7 +13,7 @@ from edge.find import Outlines
 from edge.find.outliner import SIDE
 from edge.results import Box
 from edge.score import Classifier
-from edge.score.suppression import covered, suppress
+from edge.score.suppression import covered, outranks, suppress
 
 PATIENCE = 6
 """The search ends after this many outlines in a row, in order of promise, add nothing."""
@@ -66,8 +66,11 @@ class Search:
         """
         boxes, unchanged = self._outlines.boxes, [each for each in unchanged if not each.quick]
         overlaps, taken = iou(boxes, [each.box for each in unchanged]), np.zeros(len(boxes), bool)
-        found, misses = [], 0
+        found: list[Candidate] = []
+        misses = 0
         for number, candidate in self._first_opinions():
+            if taken[number] and any(outranks(each, candidate) for each in found):
+                continue
             if overlaps[number].max(initial=0) > SAME_PLACE:
                 earlier = unchanged[overlaps[number].argmax()]
                 overlaps[:, overlaps[number].argmax()] = 0

@@ -55,6 +55,12 @@ def suppress(candidates: Sequence[Candidate]) -> list[Candidate]:
     return sorted(kept, key=lambda each: -each.top)
 
 
+def outranks(named: Candidate, other: Candidate) -> bool:
+    """Say whether an outline would all but surely be suppressed, however well it came to score."""
+    clearer = named.top >= KNOWN and named.traits.certainty >= other.traits.certainty
+    return clearer and repeats(other, named)
+
+
 def repeats(candidate: Candidate, better: Candidate) -> bool:
     """Say whether an outline is on the same object as a better one."""
     one_class, region, box = candidate.best == better.best, candidate.region, better.box
