@@ -40,7 +40,7 @@ def draw(
     for name, line in layout.lines.items():
         canvas.line(line, reading.line_text(name) if name in reading.lines else name)
     for each in reversed(prediction.objects):
-        canvas.box(each.box, colour_of(each.label), f"{each.label} {each.score:.0%}")
+        canvas.box(each.box, colour_of(each.label), f"{each.label}  {each.score:.0%}")
     return canvas.finished()
 
 

@@ -25,7 +25,7 @@ def picture_of(frame: Frame, case: Case) -> bytes:
             canvas.box(canvas.scaled(truth.box), LINE, truth.label, below=True)
         for answers, colour in (outcome.found, RIGHT), (outcome.false, WRONG):
             for each in answers:
-                canvas.box(canvas.scaled(each.box), colour, f"{each.label} {each.score:.0%}")
+                canvas.box(canvas.scaled(each.box), colour, f"{each.label}  {each.score:.0%}")
     elif answer.box:
         colour, text = (WRONG, answer.label) if answer.label else (LINE, "unknown")
         canvas.box(canvas.scaled(answer.box), colour, text)
