@@ -55,7 +55,9 @@ def answer(
             objects.append(subject._replace(box=subject.box or whole))
         elif subject.box:  # The finder takes objects that touch for one.
             main = next((each for each in under if each.label == subject.label), under[0])
-            main = subject._replace(box=main.box) if main.label == subject.label else main
+            if main.label == subject.label and subject.score > main.score:
+                objects.remove(main)
+                objects.append(main := main._replace(ranking=subject.ranking))
     elif objects and not subject.announced:
         main = objects[0]
     found = [

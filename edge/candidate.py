@@ -7,6 +7,7 @@ import numpy as np
 
 from edge.find import Region
 from edge.find.finder import GLIMPSE
+from edge.find.outliner import RIM
 from edge.results import Box
 from edge.views import OBJECT
 
@@ -16,8 +17,6 @@ type Ranking = tuple[tuple[str, float], ...]
 
 KNOWN = 0.5
 """The score from which a candidate is more likely right than not."""
-RIM = 0.01
-"""An object within this share of the picture from a side may be only partly in view."""
 
 
 class Traits(NamedTuple):

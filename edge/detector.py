@@ -14,6 +14,7 @@ from edge.results import Box
 from edge.score import Classifier
 from edge.score.suppression import doubted
 from edge.search import SURE, Search
+from edge.views import CONTEXT
 
 
 class Detector:
@@ -28,18 +29,22 @@ class Detector:
         self, picture: np.ndarray, classifier: Classifier
     ) -> tuple[Candidate, list[Candidate]]:
         """Return a picture's subject, and its objects."""
+        if not classifier.findable.any():
+            return self.subject(picture, classifier), []
         if classifier.only_boxed:
-            found = self.objects(picture, classifier)
+            found = self.search(picture, classifier).objects()
             if known := [each for each in found if each.top >= KNOWN]:
                 return max(known, key=lambda each: each.traits.certainty), found
             return self.subject(picture, classifier), found
         survey = self.finder.survey(picture)
         subject = self.subject(picture, classifier, survey)
-        if not (classifier.boxed or self._accompanied(picture, classifier, survey, subject)):
+        if not (
+            classifier.boxed or self.search(picture, classifier, survey).hints_at_more(subject.box)
+        ):
             return subject, []
         # Lessons that were shown know the subject by more views than an outline has.
         trusted = subject.box and (subject.top > SURE or not classifier.boxed)
-        found = self.objects(picture, classifier, [subject] if trusted else [])
+        found = self.search(picture, classifier).objects([subject] if trusted else [])
         return subject, doubted(found, subject, classifier)
 
     @one_thread()
@@ -76,19 +81,13 @@ class Detector:
             return found
         return self._best(picture, classifier, whole, survey.subjects, among)
 
-    @one_thread()
-    def objects(
-        self,
-        picture: np.ndarray,
-        classifier: Classifier,
-        unchanged: Sequence[Candidate] = (),
-        outlines: Outlines | None = None,
-    ) -> list[Candidate]:
-        """Return what may be a taught object, among `outlines` or those of a full search."""
-        if not classifier.findable.any():
-            return []
-        outlines = outlines or self.outliner.search(picture, tiled=classifier.smallest < TINY)
-        return Search(self.embedder, picture, outlines, classifier).objects(unchanged)
+    def search(
+        self, picture: np.ndarray, classifier: Classifier, rough: Survey | None = None
+    ) -> Search:
+        """Outline a picture in full, or roughly from its survey."""
+        tiled = classifier.smallest < TINY
+        outlines = self.outliner.roughly(rough) if rough else self.outliner.search(picture, tiled)
+        return Search(self.embedder, picture, outlines, classifier)
 
     @one_thread()
     def boxed(self, picture: np.ndarray, boxes: np.ndarray) -> list[Candidate]:
@@ -96,13 +95,12 @@ class Detector:
         outlines = self.outliner.within(picture, np.asarray(boxes, float))
         return self.embedder.outlined(picture, outlines)
 
-    def _accompanied(
-        self, picture: np.ndarray, classifier: Classifier, survey: Survey, subject: Candidate
-    ) -> bool:
-        if not classifier.findable.any():
-            return False
-        rough = Search(self.embedder, picture, self.outliner.roughly(survey), classifier)
-        return rough.hints_at_more(subject.box)
+    def in_full(self, picture: np.ndarray, found: Candidate) -> Candidate:
+        """Give an outline that has had only a first opinion all its views."""
+        if not (found.quick and found.region):
+            return found
+        outline = Outlines([found.region], found.views[CONTEXT][None])
+        return self.embedder.outlined(picture, outline)[0]
 
     def _best(
         self,

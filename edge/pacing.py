@@ -1,27 +1,26 @@
 """When a video is searched, and whether a rough search will do."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from edge.boxes import iou
+from edge.blas import one_thread
 from edge.candidate import KNOWN, Candidate
 from edge.detector import Detector
 from edge.find import Survey
 from edge.results import Box
 from edge.score import Classifier
-from edge.score.suppression import covered
-from edge.search import SAME_PLACE
+from edge.search import REFUTED, SURE
 from edge.track.stillness import StillView
 
 RESTING_SECONDS = 2.0
 """A view that does not change is examined this often."""
-FULL_SECONDS = 1.0
-"""While rough searches serve, a full one checks on them this often."""
-DISTRUST_SECONDS = 10.0
-"""After they have overlooked something, none is used for this long."""
+THOROUGH_SECONDS = 1.0
+"""Everything is examined this often. The searches in between look only at what is new."""
+DISTRUST_SECONDS = 3.0
+"""After a rough search would have overlooked something, none is used for this long."""
 
 
 @dataclass
@@ -36,35 +35,57 @@ class Round:
         return not 0 <= seconds - self.seconds < (RESTING_SECONDS if still else period)
 
 
+@dataclass(frozen=True)
+class Followed:
+    """What the tracks say of a frame before it is searched."""
+
+    unchanged: list[Candidate]
+    """Those whose pixels are as they were when they were read."""
+    leaving: list[Candidate]
+    """Named ones that have moved, in one piece, to a side of the picture."""
+    named: list[Box | None]
+    overlooked: bool
+    """Whether the last search missed one that is still there."""
+
+
 class Searches:
-    """One video's searches. Rough ones are used while they find all that the full ones do."""
+    """One video's searches. Rough ones are used while they see all that the full ones find."""
 
     def __init__(self, detector: Detector, classifier: Classifier) -> None:
         self._detector, self._classifier = detector, classifier
-        self._full = self._distrusted = -math.inf
-        self._trusted = self._was_rough = False
+        self._thorough = self._distrusted = -math.inf
+        self._trusted = False
 
+    @one_thread()
     def run(
-        self,
-        picture: np.ndarray,
-        seconds: float,
-        survey: Callable[[], Survey],
-        unchanged: Sequence[Candidate],
-        named: Sequence[Box | None],
-        fully: bool,
+        self, picture: np.ndarray, seconds: float, survey: Callable[[], Survey], tracks: Followed
     ) -> list[Candidate]:
-        """`named` has the boxes of the objects that are being followed."""
-        detector, classifier = self._detector, self._classifier
-        was_rough = self._was_rough
-        self._was_rough = self._trusted and not fully and seconds - self._full < FULL_SECONDS
-        if self._was_rough:
-            rough = detector.outliner.roughly(survey())
-            return detector.objects(picture, classifier, unchanged, rough)
-        self._full, found = seconds, detector.objects(picture, classifier, unchanged)
+        if not self._classifier.findable.any():
+            return []
+        if tracks.overlooked or seconds - self._thorough >= THOROUGH_SECONDS:
+            return self._thoroughly(picture, seconds, survey, tracks)
+        search = self._detector.search(
+            picture, self._classifier, survey() if self._trusted else None
+        )
+        search.pass_over_entering(tracks.named)
+        whole = [each for each in tracks.unchanged if each.region and not each.region.cut]
+        # What was read at a side, and is still there, may be all that will ever show.
+        resting = [each for each in tracks.unchanged if not each.within(picture)]
+        return search.objects(standing=list(dict.fromkeys([*whole, *resting, *tracks.leaving])))
+
+    def _thoroughly(
+        self, picture: np.ndarray, seconds: float, survey: Callable[[], Survey], tracks: Followed
+    ) -> list[Candidate]:
+        search = self._detector.search(picture, self._classifier)
+        found = search.objects(list(filter(_beyond_doubt, tracks.unchanged)), tracks.leaving)
+        self._thorough = seconds
         whole = [each.box for each in found if each.top >= KNOWN and each.within(picture)]
-        if was_rough and not covered(whole, named, certainly=False).any(axis=1).all():
-            self._trusted, self._distrusted = False, seconds
-        elif whole and seconds - self._distrusted > DISTRUST_SECONDS:
-            fits = iou(whole, detector.outliner.roughly(survey()).boxes)
-            self._trusted = bool((fits.max(axis=1, initial=0) > SAME_PLACE).all())
+        if whole and seconds - self._distrusted > DISTRUST_SECONDS:
+            self._trusted = self._detector.search(picture, self._classifier, survey()).sees(whole)
+            self._distrusted = -math.inf if self._trusted else seconds
         return found
+
+
+def _beyond_doubt(found: Candidate) -> bool:
+    well_read = found.region is not None and not (found.region.rough or found.region.cut)
+    return well_read and not REFUTED <= found.top <= SURE

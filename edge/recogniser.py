@@ -19,6 +19,7 @@ from edge.detector import Detector
 from edge.embed import shares_tokens, widths_of
 from edge.errors import EdgeError, UnknownClassError, suggestion
 from edge.memory import Memory, Taught, clean_name
+from edge.memory.names import check_new_name
 from edge.memory.notices import notices
 from edge.memory.pools import Index, Pools
 from edge.results import Box, ClassInfo, Detection, History, Prediction, Report
@@ -153,7 +154,7 @@ class Recogniser:
 
     def lesson(self, name: str) -> Lesson:
         """Start a lesson to feed frame by frame. Nothing is learned until `finish`."""
-        name = clean_name(name)
+        name = self._teachable(name)
         self._check_writable()
         return Lesson(name, self._detector, partial(self._lookalike, name))
 
@@ -161,7 +162,7 @@ class Recogniser:
         """Start a correction, or a "not this", to feed frame by frame and to `finish`."""
         self._check_writable()
         self.refresh()
-        name = self._known(name) if denial else clean_name(name)
+        name = self._known(name) if denial else self._teachable(name)
         return Correction(name, self._detector, self.classifier, denial)
 
     def finish(self, *lessons: Lesson | Correction) -> list[Report]:
@@ -249,6 +250,12 @@ class Recogniser:
     def _check_writable(self) -> None:
         self._check_present(self.memory.revision)
         self.memory.check_writable()
+
+    def _teachable(self, name: str) -> str:
+        """The memory would refuse a bad name too, but only once the lesson is over."""
+        if (name := clean_name(name)) not in self.classifier.names:
+            check_new_name(name)
+        return name
 
     def _known(self, name: str) -> str:
         name, names = clean_name(name), self.classifier.names

@@ -19,6 +19,8 @@ PATIENCE = 6
 """The search ends after this many outlines in a row, in order of promise, add nothing."""
 HOPELESS = 0.2
 """The score below which an outline counts as nothing."""
+REFUTED = 0.02
+"""And the score of a cut-out below which no other outline of the same thing is tried."""
 WHOLENESS, AGAIN = 0.2, 0.08
 """An outline's promise is its cosine to a class, plus the first times the logarithm of its score,
 less the second for each earlier outline in the same place."""
@@ -59,22 +61,29 @@ class Search:
         self._outlines, self._classifier = outlines, classifier
         self._explained = np.zeros(len(outlines.regions), bool)
 
-    def objects(self, unchanged: Sequence[Candidate] = ()) -> list[Candidate]:
+    def objects(
+        self, unchanged: Sequence[Candidate] = (), standing: Sequence[Candidate] = ()
+    ) -> list[Candidate]:
         """Return what may be a taught object, scored.
 
         An outline that lies on one of `unchanged` takes its features, and costs no network.
+        Those that are `standing` are taken as found, and no outline on them is examined.
         """
         boxes, unchanged = self._outlines.boxes, [each for each in unchanged if not each.quick]
         overlaps, taken = iou(boxes, [each.box for each in unchanged]), np.zeros(len(boxes), bool)
-        found: list[Candidate] = []
-        misses = 0
+        found, misses = list(standing), 0
+        for each in standing:
+            self._explained |= covered(each.box, boxes)[0]
+            taken |= covered(each.box, boxes, certainly=False)[0] & (each.top >= KNOWN)
         for number, candidate in self._first_opinions():
             if taken[number] and any(outranks(each, candidate) for each in found):
                 continue
             if overlaps[number].max(initial=0) > SAME_PLACE:
                 earlier = unchanged[overlaps[number].argmax()]
                 overlaps[:, overlaps[number].argmax()] = 0
-                (candidate,) = self._classifier.score([replace(earlier, region=candidate.region)])
+                if not earlier.traits.outlined:
+                    earlier = replace(earlier, region=candidate.region)
+                candidate = earlier
             elif not candidate.settled:
                 (candidate,) = self._classifier.score(
                     self._embedder.outlined(self._picture, self._outlines.only([number]))
@@ -88,7 +97,22 @@ class Search:
                 taken |= covered(boxes[number], boxes, certainly=False)[0]
             if candidate.top > SURE:
                 self._explain(number)
+            elif candidate.top < REFUTED and not candidate.quick:
+                self._explained |= covered(boxes[number], boxes)[0]
         return suppress(found)
+
+    def pass_over_entering(self, named: Sequence[Box | None]) -> None:
+        """Leave out what a side of the picture cuts, unless it lies on one of the `named` boxes."""
+        cut = np.array([region.cut for region in self._outlines.regions], bool)
+        self._explained |= cut & ~covered(self._outlines.boxes, named, certainly=False).any(axis=1)
+
+    def sees(self, boxes: Sequence[Box | None]) -> bool:
+        """Say whether each box has an outline that a first opinion would not rule out."""
+        fits = covered(boxes, self._outlines.boxes)
+        if not fits.any(axis=1).all():
+            return False
+        previews = self._previews(fits.argmax(axis=1).tolist())
+        return not any(each.settled and each.top < KNOWN for each in previews)
 
     def hints_at_more(self, subject: Box | None) -> bool:
         """Say whether anything but the subject may be a taught object."""
@@ -110,9 +134,11 @@ class Search:
     def _first_opinions(self) -> Iterator[tuple[int, Candidate]]:
         order = (n for n in by_promise(self._outlines, self._classifier) if not self._explained[n])
         for numbers in batched(order, AT_ONCE, strict=False):
-            previews = self._embedder.previewed(self._picture, self._outlines.only(numbers))
-            if self._embedder.shares_tokens:
-                previews = self._classifier.score(previews)
-            for number, preview in zip(numbers, previews, strict=True):
+            for number, preview in zip(numbers, self._previews(numbers), strict=True):
                 if not self._explained[number]:
                     yield number, preview
+
+    def _previews(self, numbers: Sequence[int]) -> list[Candidate]:
+        """With a backbone other than the outliner's they stay unscored: no look is like them."""
+        previews = self._embedder.previewed(self._picture, self._outlines.only(numbers))
+        return self._classifier.score(previews) if self._embedder.shares_tokens else previews

@@ -12,7 +12,7 @@ from edge.answer import OVERLAPPING, Claim, answer, threshold
 from edge.boxes import iou, nested
 from edge.candidate import KNOWN, Candidate
 from edge.detector import Detector
-from edge.pacing import Round, Searches
+from edge.pacing import Followed, Round, Searches
 from edge.results import Prediction
 from edge.score import Classifier
 from edge.score.suppression import doubted
@@ -24,7 +24,7 @@ from edge.track.tracker import follow
 
 SUBJECT_SECONDS, SEARCH_SECONDS = 0.12, 0.25
 """While anything in view changes, the subject and the other objects are found this often."""
-ASIDE_SECONDS = 1.0
+ASIDE_SECONDS = 2.0
 """The subject is found only this often where it is one object among others."""
 MOST_STEPS = 8
 """Frames through which what a search found is followed into the present."""
@@ -126,6 +126,7 @@ class Watch:
             subject and track.number != subject.number and not track.misses for track in shown
         )
         period = ASIDE_SECONDS if aside else SUBJECT_SECONDS
+        upset = upset and not (aside and subject and not subject.candidate.within(picture))
         if upset or self._subject_round.due(seconds, view, period):
             jobs.append((self._subject_round, find_subject, self._take_subject))
         lost = any(
@@ -133,10 +134,7 @@ class Watch:
         )
         period = SUBJECT_SECONDS if lost or (upset and not aside) else SEARCH_SECONDS
         if self._search_round.due(seconds, view, period):
-            same = [t.candidate for t in self._tracker.tracks if t.change(picture) < UNCHANGED]
-            named = [track.candidate.box for track in shown]
-            overlooked = any(t.held and t.misses and t.candidate.within(picture) for t in shown)
-            run = partial(self._searches.run, picture, seconds, survey, same, named, overlooked)
+            run = partial(self._searches.run, picture, seconds, survey, self._followed(picture))
             jobs.append(
                 (self._search_round, lambda: _tracks_of(picture, run()), self._take_objects)
             )
@@ -146,6 +144,17 @@ class Watch:
                 self._job = _Job(self._searcher.submit(work), take, classifier, [now])
                 return
             take(work(), seconds)
+
+    def _followed(self, picture: np.ndarray) -> Followed:
+        tracks = self._tracker.tracks
+        named = [track for track in tracks if track.steady.label]
+        inside = {track for track in named if track.candidate.within(picture)}
+        return Followed(
+            [track.candidate for track in tracks if track.change(picture) < UNCHANGED],
+            [track.candidate for track in named if track not in inside and track.leaving(picture)],
+            [track.candidate.box for track in named],
+            any(track.held and track.misses for track in inside),
+        )
 
     def _take_subject(self, found: list[Track], seconds: float) -> None:
         (new,), earlier, self._fresh = found, self._subject, True

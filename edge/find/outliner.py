@@ -43,6 +43,8 @@ TINY = 0.04
 """An object shorter than this share of the picture spans one token, and needs tiles."""
 CUT = 0.005
 """A box within this share of the picture's height from a tile's inner side is cut by it."""
+RIM = 0.01
+"""An object within this share of the picture from a side may be only partly in view."""
 TILE = 0.56
 """A tile's share of each side, so that four overlap."""
 
@@ -122,7 +124,9 @@ class _Pass:
         whole[:, 2:] = np.maximum(whole[:, 2:], whole[:, :2] + 1)
         columns = map(tuple, whole.tolist()), masks, map(tuple, windows.tolist())
         spans = np.sqrt(areas(corners))
-        marks = self.scores[cells].tolist(), standing_out.tolist(), spans.tolist()
+        cut = (np.abs(corners / grid - 0.5) > 0.5 - RIM).any(axis=(1, 2))
+        facts = self.scores[cells], standing_out, spans, np.full(len(cut), grid < GRID), cut
+        marks = (each.tolist() for each in facts)
         return Outlines(list(map(Region, *columns, *marks, strict=True)), contexts)
 
     def _pooled(self, weights: np.ndarray) -> np.ndarray:

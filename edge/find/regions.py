@@ -27,6 +27,10 @@ class Region:
     """A subject's grows with size and in a hand; an outline's, with unlike surroundings."""
     span: float = 0.0
     """The side of a square of an outline's area, in tokens."""
+    rough: bool = False
+    """Whether it was outlined from the finder's few tokens."""
+    cut: bool = False
+    """Whether it reached a side of the picture when it was outlined."""
     person: bool = False
 
     @property

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from edge.errors import EdgeError
 from edge.layout import Zone
 from edge.live.errors import NotNowError
-from edge.memory.names import check_new_name, clean_name
+from edge.memory.names import clean_name
 from edge.recogniser import Recogniser
 from edge.results import Box, Progress
 from edge.sources import Frame
@@ -61,8 +61,6 @@ class LiveLesson:
     ) -> None:
         self.id = secrets.token_hex(6)
         self.name = clean_name(name)
-        if kind != "denial" and self.name not in recogniser.classifier.names:
-            check_new_name(self.name)  # The memory would refuse it only once the lesson is over.
         self.zone = subject.zone[0] if subject.zone else None
         self.progress = Progress(0, None, ())
         self.status = "teaching"

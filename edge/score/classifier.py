@@ -21,7 +21,7 @@ from edge.score.corrections import RULED, denied, nearness, ruling
 from edge.score.knowledge import Knowledge, Looks
 from edge.score.panel import Panel
 from edge.stopwatch import stage
-from edge.views import COLOUR, OBJECT, SCENE, TAILS, VIEWS
+from edge.views import COLOUR, CONTEXT, OBJECT, SCENE, TAILS, VIEWS
 
 RULE, QUICK_RULE = "rule.onnx", "quick.onnx"
 RANKED = 5
@@ -157,7 +157,10 @@ class Classifier(Knowledge):
             for looks in (self.lessons, ~self.lessons)
         )
         tops = chances.max(axis=1)
-        decisive = (tops < RULED_OUT) | ((tops > RULED_IN) & (not self.ranker))
+        # A lesson that was shown has no context, without which a lookalike passes for it.
+        winners = places[np.arange(len(places)), chances.argmax(axis=1)]
+        enough = (self.cosines.columns[CONTEXT][winners] >= 0) | (not candidates[0].traits.outlined)
+        decisive = (tops < RULED_OUT) | ((tops > RULED_IN) & enough & (not self.ranker))
         settled = (decisive & (rival < best - DISPUTED)).tolist()
         return [
             replace(each, ranking=self._named(self._scores(own, odds)), settled=stands)

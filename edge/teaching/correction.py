@@ -69,11 +69,9 @@ class Correction:
         return Report(self.name, self.learned, (), self.frames - self.learned)
 
     def _answered(self, picture: np.ndarray) -> Candidate:
-        subject = self._detector.subject(picture, self._classifier)
-        if subject.top >= KNOWN:
-            return subject
-        objects = self._detector.objects(picture, self._classifier)
-        return objects[0] if objects and objects[0].top >= KNOWN else subject
+        subject, objects = self._detector.everything(picture, self._classifier)
+        main = next((each for each in [subject, *objects] if each.top >= KNOWN), subject)
+        return self._detector.in_full(picture, main)
 
     def _note(self, found: Candidate) -> None:
         sample = Sample(found.views, found.traits)

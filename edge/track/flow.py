@@ -1,6 +1,7 @@
 """Optical flow, which carries outlines into later frames for far less than a search costs."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -12,7 +13,10 @@ SIDE = 400
 POINTS = 12
 UNLIKE = 14
 """The mean change in grey levels round a point above which it was not found again."""
-_PLACES = (np.mgrid[:5, :5].reshape(2, -1).T + 0.5) / 5
+TEXTURED = 12
+"""The mean difference between neighbouring pixels at which a point is as good as any."""
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+_PLACES = (np.mgrid[:6, :6].reshape(2, -1).T + 0.5) / 6
 
 
 def flow(
@@ -37,7 +41,7 @@ class Thumbnail:
         """Return how far each region went [n, 2], and whether it held together [n]."""
         if not regions or (self.size != later.size).any():
             return np.zeros((len(regions), 2)), np.zeros(len(regions), bool)
-        points = np.array([_points(region) for region in regions]) * self.scale
+        points = np.array([self._points(region) for region in regions])
         moved, changes = flow(self.grey, later.grey, points.reshape(-1, 2))
         steps = moved.reshape(points.shape) - points
         shifts = np.median(steps, axis=1)
@@ -46,11 +50,16 @@ class Thumbnail:
         held = (near & (changes.reshape(near.shape) < UNLIKE)).mean(axis=1) >= 0.5
         return shifts / self.scale, held
 
+    def _points(self, region: Region) -> np.ndarray:
+        """Return points on the object, by choice textured ones: a blank face does not flow."""
+        corner, size = np.array(region.box[:2]), np.subtract(region.box[2:], region.box[:2])
+        points = corner + _PLACES * size
+        cells = ((points - region.window[:2]) / region.cell).astype(int)
+        across, down = cells.clip(0, len(region.mask) - 1).T
+        x, y = (points * self.scale).astype(int).clip(0, np.array(self.grey.shape[::-1]) - 1).T
+        merits = region.mask[down, across] ** 2 * (1 + np.minimum(self._texture[y, x], TEXTURED))
+        return points[np.argsort(-merits)[:POINTS]] * self.scale
 
-def _points(region: Region) -> np.ndarray:
-    """Return points spread over the part of the box that the mask is surest of."""
-    corner, size = np.array(region.box[:2]), np.subtract(region.box[2:], region.box[:2])
-    points = corner + _PLACES * size
-    cells = ((points - region.window[:2]) / region.cell).astype(int).clip(0, len(region.mask) - 1)
-    merits = region.mask[cells[:, 1], cells[:, 0]] - 0.1 * np.abs(_PLACES - 0.5).sum(axis=1)
-    return points[np.argsort(-merits)[:POINTS]]
+    @cached_property
+    def _texture(self) -> np.ndarray:
+        return cv2.blur(cv2.morphologyEx(self.grey, cv2.MORPH_GRADIENT, _NEIGHBOURS), (9, 9))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from edge.boxes import areas, iou
 from edge.candidate import KNOWN, Candidate
@@ -54,6 +53,12 @@ class Track:
                 self.candidate, region=region.moved(*whole.astype(int).tolist())
             )
 
+    def leaving(self, picture: np.ndarray) -> bool:
+        """Say whether it was read whole, and flow has since carried it partly out of view."""
+        region = self.candidate.region
+        partly = region and not region.cut and region.box_in(picture) not in (None, region.box)
+        return bool(partly and self.held)
+
     def change(self, picture: np.ndarray) -> float:
         """Return by how many levels its pixels differ from those that were embedded."""
         region = self.candidate.region
@@ -80,6 +85,8 @@ class Tracker:
 
     def update(self, found: Sequence[Track], seconds: float) -> None:
         """Take in a search's objects, already followed into the present frame."""
+        from scipy.optimize import linear_sum_assignment  # slow to import, and only video needs it
+
         costs = self._costs(found)
         pairs = {
             n: self.tracks[m]
