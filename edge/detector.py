@@ -87,7 +87,7 @@ class Detector:
         """Outline a picture in full, or roughly from its survey."""
         tiled = classifier.smallest < TINY
         outlines = self.outliner.roughly(rough) if rough else self.outliner.search(picture, tiled)
-        return Search(self.embedder, picture, outlines, classifier)
+        return Search(self.finder, self.embedder, picture, outlines, classifier)
 
     @one_thread()
     def boxed(self, picture: np.ndarray, boxes: np.ndarray) -> list[Candidate]:

@@ -12,7 +12,6 @@ from edge.detector import Detector
 from edge.find import Survey
 from edge.results import Box
 from edge.score import Classifier
-from edge.search import REFUTED, SURE
 from edge.track.stillness import StillView
 
 RESTING_SECONDS = 2.0
@@ -67,7 +66,7 @@ class Searches:
         search = self._detector.search(
             picture, self._classifier, survey() if self._trusted else None
         )
-        search.pass_over_entering(tracks.named)
+        search.pass_over(tracks.named, hurried=True)
         whole = [each for each in tracks.unchanged if each.region and not each.region.cut]
         # What was read at a side, and is still there, may be all that will ever show.
         resting = [each for each in tracks.unchanged if not each.within(picture)]
@@ -77,7 +76,8 @@ class Searches:
         self, picture: np.ndarray, seconds: float, survey: Callable[[], Survey], tracks: Followed
     ) -> list[Candidate]:
         search = self._detector.search(picture, self._classifier)
-        found = search.objects(list(filter(_beyond_doubt, tracks.unchanged)), tracks.leaving)
+        search.pass_over(tracks.named, hurried=False)
+        found = search.objects(list(filter(_well_read, tracks.unchanged)), tracks.leaving)
         self._thorough = seconds
         whole = [each.box for each in found if each.top >= KNOWN and each.within(picture)]
         if whole and seconds - self._distrusted > DISTRUST_SECONDS:
@@ -86,6 +86,5 @@ class Searches:
         return found
 
 
-def _beyond_doubt(found: Candidate) -> bool:
-    well_read = found.region is not None and not (found.region.rough or found.region.cut)
-    return well_read and not REFUTED <= found.top <= SURE
+def _well_read(found: Candidate) -> bool:
+    return found.region is not None and not (found.region.rough or found.region.cut)

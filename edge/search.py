@@ -9,7 +9,7 @@ import numpy as np
 from edge.boxes import iou, nested
 from edge.candidate import KNOWN, Candidate
 from edge.embed import Embedder
-from edge.find import Outlines
+from edge.find import Finder, Outlines, Region
 from edge.find.outliner import SIDE
 from edge.results import Box
 from edge.score import Classifier
@@ -30,6 +30,8 @@ SURE, PART, WITHIN = 0.9, 0.7, 0.8
 """Of an object with the first score, an outline is a part if it has under the second share of its
 certainty, and the third share of it lies inside."""
 SAME_PLACE = 0.6
+SLIVER, FAINT = 2.5, 0.35
+"""The span of an outline that is only just in view, and the certainty of a poor rough one."""
 AT_ONCE = 8
 """Outlines that get their first opinion together."""
 HINT = 0.1
@@ -55,9 +57,14 @@ class Search:
     """One picture's outlines, held against one snapshot of the memory."""
 
     def __init__(
-        self, embedder: Embedder, picture: np.ndarray, outlines: Outlines, classifier: Classifier
+        self,
+        finder: Finder,
+        embedder: Embedder,
+        picture: np.ndarray,
+        outlines: Outlines,
+        classifier: Classifier,
     ) -> None:
-        self._embedder, self._picture = embedder, picture
+        self._finder, self._embedder, self._picture = finder, embedder, picture
         self._outlines, self._classifier = outlines, classifier
         self._explained = np.zeros(len(outlines.regions), bool)
 
@@ -85,9 +92,7 @@ class Search:
                     earlier = replace(earlier, region=candidate.region)
                 candidate = earlier
             elif not candidate.settled:
-                (candidate,) = self._classifier.score(
-                    self._embedder.outlined(self._picture, self._outlines.only([number]))
-                )
+                candidate = self._verify(number)
             if not candidate.quick or candidate.top >= KNOWN:
                 found.append(candidate)
             misses = 0 if candidate.top >= HOPELESS and not taken[number] else misses + 1
@@ -101,10 +106,17 @@ class Search:
                 self._explained |= covered(boxes[number], boxes)[0]
         return suppress(found)
 
-    def pass_over_entering(self, named: Sequence[Box | None]) -> None:
-        """Leave out what a side of the picture cuts, unless it lies on one of the `named` boxes."""
-        cut = np.array([region.cut for region in self._outlines.regions], bool)
-        self._explained |= cut & ~covered(self._outlines.boxes, named, certainly=False).any(axis=1)
+    def pass_over(self, named: Sequence[Box | None], hurried: bool) -> None:
+        """Leave out what a later frame will show better, unless it lies on one of `named`.
+
+        That is the slivers at the picture's sides and, if `hurried`, all that is cut or faint.
+        """
+        later = [
+            (it.cut and (hurried or it.span < SLIVER)) or (it.rough and it.certainty < FAINT)
+            for it in self._outlines.regions
+        ]
+        followed = covered(self._outlines.boxes, named).any(axis=1)
+        self._explained |= np.array(later, bool) & ~followed
 
     def sees(self, boxes: Sequence[Box | None]) -> bool:
         """Say whether each box has an outline that a first opinion would not rule out."""
@@ -123,6 +135,20 @@ class Search:
             return not self._explained.all()
         others = islice(self._first_opinions(), AT_ONCE)
         return any(each.top >= HINT or not each.ranking for _, each in others)
+
+    def _verify(self, number: int) -> Candidate:
+        """Cut an outline out, and score it. Against shown lessons a doubtful one is cut again."""
+        outline, shown = self._outlines.regions[number], not self._classifier.boxed
+
+        def read(region: Region) -> Candidate:
+            one = Outlines([region], self._outlines.contexts[[number]])
+            return self._classifier.score(self._embedder.outlined(self._picture, one))[0]
+
+        first = None if shown and outline.rough else read(outline)
+        doubtful = first is None or HOPELESS < first.top < SURE
+        if shown and doubtful and (better := self._finder.recut(self._picture, outline)):
+            return read(better)
+        return first or read(outline)
 
     def _explain(self, number: int) -> None:
         """Pass over the outlines that are on this one's object, or are doubtful parts of it."""

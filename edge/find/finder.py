@@ -4,14 +4,14 @@ A small head reads DINOv2-S's patch tokens. It never changes, so a lesson's feat
 on earlier lessons, and classes can be forgotten and merged exactly.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 
 import numpy as np
 
 from edge.backbone import Network, fit, open_network
 from edge.backbone.sessions import open_session
-from edge.boxes import nested
+from edge.boxes import iou, nested
 from edge.find.blobs import find_regions
 from edge.find.regions import Region
 from edge.results import Box
@@ -31,6 +31,8 @@ SURE, AS_SURE = 0.8, 0.2
 """The certainty that needs no closer look, and how much of it the closer look may lose."""
 NARROWEST, WIDEST, FEWEST_PIXELS = 0.45, 0.8, 32
 """The side of a closer look: as shares of the picture's, and in pixels."""
+ROOM, SAME_THING = 1.7, 0.5
+"""An outline is cut again from this many times its length, and must keep this IoU."""
 CLEAR, FEWEST_CELLS, MOST_SUBJECTS = 0.7, 6, 3
 """The certainty and the size that any but the most prominent region needs, and how many count."""
 
@@ -112,13 +114,27 @@ class Finder:
         side = max(2 * region.length, int(NARROWEST * mean_side), FEWEST_PIXELS)
         if side > WIDEST * mean_side:
             return region
-        x0, y0, x1, y1 = region.box
-        left = max(0, min((x0 + x1 - side) // 2, width - side))
-        top = max(0, min((y0 + y1 - side) // 2, height - side))
-        for found in self.survey(
-            picture[top : top + side, left : left + side], (left, top)
-        ).regions:
+        for found in self._around(picture, region.box, side):
             as_sure = found.certainty > region.certainty - AS_SURE
             if as_sure and nested(found.box, region.box) and not found.person:
                 return found
         return region if region.certainty > GLIMPSE else None
+
+    def recut(self, picture: np.ndarray, outline: Region) -> Region | None:
+        """Return an outline with the finder's own mask, if that is of the same thing.
+
+        It keeps the legs and handles that the outliner drops, as a lesson that was shown did.
+        """
+        side = max(int(ROOM * outline.length), FEWEST_PIXELS)
+        for found in self._around(picture, outline.box, side):
+            if iou(found.box, outline.box) > SAME_THING and not found.person:
+                return replace(
+                    outline, box=found.box, mask=found.mask, window=found.window, rough=False
+                )
+        return None
+
+    def _around(self, picture: np.ndarray, box: Box, side: int) -> list[Region]:
+        (x0, y0, x1, y1), (height, width) = box, picture.shape[:2]
+        left = max(0, min((x0 + x1 - side) // 2, width - side))
+        top = max(0, min((y0 + y1 - side) // 2, height - side))
+        return self.survey(picture[top : top + side, left : left + side], (left, top)).regions
