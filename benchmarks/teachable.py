@@ -49,7 +49,7 @@ def remember():
     wrap(Outliner, "search", lambda tiled=False: tiled)
     wrap(Embedder, "whole", lambda survey: None)
     wrap(Embedder, "subject", lambda whole, region, lesser=False: (region, lesser))
-    wrap(Embedder, "outlined", lambda regions, contexts: tuple(regions))
+    wrap(Embedder, "outlined", lambda outlines: tuple(outlines.regions))
     return answers
 
 

@@ -1,4 +1,4 @@
-"""Properties of the shipped scoring rule, on made-up evidence."""
+"""Properties of the shipped scoring rules, on made-up evidence."""
 
 from importlib.resources import files
 
@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from edge.backbone.sessions import open_session
-from edge.score.classifier import RULE
+from edge.score.classifier import QUICK_RULE, RULE
 from edge.views import VIEWS
 
 
-@pytest.fixture(scope="module")
-def rule():
-    session = open_session(files("edge_models").joinpath(RULE).read_bytes(), 1, batch=None)
+@pytest.fixture(scope="module", params=[RULE, QUICK_RULE])
+def rule(request):
+    session = open_session(files("edge_models").joinpath(request.param).read_bytes(), 1, batch=None)
     return lambda evidence: session.run(None, evidence)[0]
 
 

@@ -21,7 +21,7 @@ def frame(seed, left, top):
 def track(left, top, side=160, look=0):
     box = left, top, left + side, top + side
     region = Region(box, np.ones((24, 24), np.float32), box)
-    return Track(Candidate(region, {"object": np.eye(2)[look]}, Traits(1, 1)))
+    return Track(Candidate(region, {"context": np.eye(2)[look]}, Traits(1, 1)))
 
 
 def test_the_outline_moves_with_the_object():
