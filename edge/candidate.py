@@ -70,7 +70,7 @@ class Candidate:
 
     @property
     def box(self) -> Box | None:
-        seen = self.region and (self.traits.outlined or self.region.certainty >= GLIMPSE)
+        seen = self.traits.outlined or self.traits.certainty >= GLIMPSE
         return self.region.box if self.region and seen else None
 
     def within(self, picture: np.ndarray) -> bool:

@@ -57,7 +57,7 @@ def suppress(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 def outranks(named: Candidate, other: Candidate) -> bool:
     """Say whether an outline would all but surely be suppressed, however well it came to score."""
-    clearer = named.top >= KNOWN and named.traits.certainty >= other.traits.certainty
+    clearer = named.top >= KNOWN and _certainty(named) >= _certainty(other)
     return clearer and repeats(other, named)
 
 
@@ -80,5 +80,8 @@ def repeats(candidate: Candidate, better: Candidate) -> bool:
 
 def _merit(candidate: Candidate) -> tuple[bool, float]:
     """A part can score as well as the whole, but the outliner is surer of the whole."""
-    certainty = candidate.region.certainty if candidate.region else 0.0
-    return candidate.top >= KNOWN, candidate.top * certainty**0.5
+    return candidate.top >= KNOWN, candidate.top * _certainty(candidate) ** 0.5
+
+
+def _certainty(candidate: Candidate) -> float:
+    return candidate.region.certainty if candidate.region else 0.0

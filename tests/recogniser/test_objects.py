@@ -3,11 +3,14 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from scenes import AWAY, HOME, holds, show
 
 from edge import EdgeError
+from edge.candidate import Candidate, Traits
 from edge.datasets import read_dataset
+from edge.find import Region
 from edge.scoring import Answer, Truth, match, score_boxes
 
 PLACES = [("mug", (110, 330)), ("mug", (300, 130)), ("bottle", (530, 300)), ("ball", (330, 370))]
@@ -80,3 +83,9 @@ def test_a_real_cluttered_desk_is_taught_from_its_boxes(blank, data):
         for each in read_dataset(data / "scenes/desk/test")[::8]
     ]
     assert score_boxes(outcomes)["f1"] > 45  # These five are harder than the whole set.
+
+
+def test_a_subject_keeps_a_box_on_however_faint_an_outline():
+    faint = Region(BALL, np.ones((24, 24)), BALL, certainty=0.1)
+    assert Candidate(faint, {}, Traits(0, certainty=0.9)).box == BALL
+    assert Candidate(faint, {}, Traits(0, certainty=0.1)).box is None
