@@ -6,7 +6,7 @@ from itertools import batched, islice
 
 import numpy as np
 
-from edge.boxes import iou, nested
+from edge.boxes import areas, iou, nested
 from edge.candidate import KNOWN, Candidate
 from edge.embed import Embedder
 from edge.find import Finder, Outlines, Region
@@ -32,6 +32,8 @@ certainty, and the third share of it lies inside."""
 SAME_PLACE = 0.6
 SLIVER, FAINT = 2.5, 0.35
 """The span of an outline that is only just in view, and the certainty of a poor rough one."""
+FILLING = 0.08
+"""The share of the picture from which an object at a side may never come wholly into view."""
 AT_ONCE = 8
 """Outlines that get their first opinion together."""
 HINT = 0.1
@@ -109,11 +111,13 @@ class Search:
     def pass_over(self, named: Sequence[Box | None], hurried: bool) -> None:
         """Leave out what a later frame will show better, unless it lies on one of `named`.
 
-        That is the slivers at the picture's sides and, if `hurried`, all that is cut or faint.
+        That is the slivers at the picture's sides and, if `hurried`, all that is faint, or cut and
+        small enough to come wholly into view.
         """
+        room = hurried * FILLING * self._picture.shape[0] * self._picture.shape[1]
         later = [
-            (it.cut and (hurried or it.span < SLIVER)) or (it.rough and it.certainty < FAINT)
-            for it in self._outlines.regions
+            (it.cut and (area < room or it.span < SLIVER)) or (it.rough and it.certainty < FAINT)
+            for it, area in zip(self._outlines.regions, areas(self._outlines.boxes), strict=True)
         ]
         followed = covered(self._outlines.boxes, named).any(axis=1)
         self._explained |= np.array(later, bool) & ~followed

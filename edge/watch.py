@@ -150,7 +150,7 @@ class Watch:
         named = [track for track in tracks if track.steady.label]
         inside = {track for track in named if track.candidate.within(picture)}
         return Followed(
-            [track.candidate for track in tracks if track.change(picture) < UNCHANGED],
+            [it.candidate for it in tracks if not it.misses and it.change(picture) < UNCHANGED],
             [track.candidate for track in named if track not in inside and track.leaving(picture)],
             [track.candidate.box for track in named],
             any(track.held and track.misses for track in inside),
