@@ -71,7 +71,7 @@ class Detector:
 
         def decided(candidate: Candidate) -> Candidate | None:
             (scored,) = classifier.score([candidate], among)
-            return scored if scored.settled and scored.top > SURE else None
+            return scored if scored.settled and scored.top >= KNOWN else None
 
         quickly = self.embedder.sketches and classifier.posed[classifier.allowed(among)].all()
         if quickly and (found := decided(self.embedder.sketched(picture))):

@@ -43,8 +43,8 @@ class Followed:
     leaving: list[Candidate]
     """Named ones that have moved, in one piece, to a side of the picture."""
     named: list[Box | None]
-    overlooked: bool
-    """Whether the last search missed one that is still there."""
+    disputed: bool
+    """Whether flow holds one that the last search missed, or has lost one that it found."""
 
 
 class Searches:
@@ -61,7 +61,7 @@ class Searches:
     ) -> list[Candidate]:
         if not self._classifier.findable.any():
             return []
-        if tracks.overlooked or seconds - self._thorough >= THOROUGH_SECONDS:
+        if tracks.disputed or seconds - self._thorough >= THOROUGH_SECONDS:
             return self._thoroughly(picture, seconds, survey, tracks)
         search = self._detector.search(
             picture, self._classifier, survey() if self._trusted else None

@@ -153,7 +153,7 @@ class Watch:
             [it.candidate for it in tracks if not it.misses and it.change(picture) < UNCHANGED],
             [track.candidate for track in named if track not in inside and track.leaving(picture)],
             [track.candidate.box for track in named],
-            any(track.held and track.misses for track in inside),
+            any(track.misses if track.held else not track.misses for track in inside),
         )
 
     def _take_subject(self, found: list[Track], seconds: float) -> None:

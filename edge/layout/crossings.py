@@ -45,7 +45,8 @@ class Gate:
         self.name, self.line, self._totals, self._started = name, line, totals, started
         self._passages: WeakKeyDictionary[Path, _Passage] = WeakKeyDictionary()
 
-    def update(self, path: Path) -> list[Event]:
+    def update(self, path: Path, least: float) -> list[Event]:
+        """A crossing waits to be counted until the path's score has reached `least`."""
         if not (passage := self._passages.get(path)):
             passage = _Passage(self._side(path.centre), path.centre, path.newcomer)
             self._passages[path] = passage
@@ -55,7 +56,7 @@ class Gate:
         passage.last = path.centre
         if passage.traceable:
             self._trace_back(path, passage)
-        if -passage.side * offset > CLEAR * path.length:
+        if -passage.side * offset > CLEAR * path.length and path.score >= least:
             passage.side, passage.traceable, passage.name = -passage.side, False, None
             if passage.through and not self._counted_already(path, passage.side):
                 passage.name, passage.counted = path.name, path.seen

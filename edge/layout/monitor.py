@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from edge.answer import threshold
 from edge.errors import EdgeError
 from edge.events import Event
 from edge.layout.crossings import Gate
@@ -116,4 +117,5 @@ class Monitor:
             same = gate if gate and gate.line == line else None
             self._gates[name] = same or Gate(name, line, self.totals, seconds)
         paths = self._paths.update(objects, seconds) if layout.lines else []
-        return [it for gate in self._gates.values() for path in paths for it in gate.update(path)]
+        least, gates = threshold(self._recogniser.caution), self._gates.values()
+        return [it for gate in gates for path in paths for it in gate.update(path, least)]

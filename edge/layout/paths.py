@@ -29,12 +29,14 @@ class Path:
         self.travelled = 0.0
         self.latest = found
         self._votes: Counter[str] = Counter()
+        self._scores = 0.0
         self._recent: deque[tuple[float, np.ndarray]] = deque([(seconds, self.origin)])
 
     def add(self, found: Detection, seconds: float) -> None:
         self.travelled += math.dist(found.centre, self.latest.centre)
         self.latest = found
         self._votes[found.label] += 1
+        self._scores += found.score
         self._recent.append((seconds, np.array(found.centre)))
         while len(self._recent) > 2 and seconds - self._recent[1][0] >= PACE_SECONDS:
             self._recent.popleft()
@@ -43,6 +45,11 @@ class Path:
     def name(self) -> str:
         """What it has been called most often."""
         return self._votes.most_common(1)[0][0]
+
+    @property
+    def score(self) -> float:
+        """Its mean over the path. A name that only lingers on the screen has a low one."""
+        return self._scores / self._votes.total()
 
     @property
     def seen(self) -> float:

@@ -26,7 +26,7 @@ from edge.views import COLOUR, CONTEXT, OBJECT, SCENE, TAILS, VIEWS
 RULE, QUICK_RULE = "rule.onnx", "quick.onnx"
 RANKED = 5
 PASSES_FOR = 0.7
-RULED_OUT, RULED_IN = 0.15, 0.75
+RULED_OUT, RULED_IN = 0.15, 0.9
 """A first opinion below the one, or above the other, stands."""
 DISPUTED = 0.1
 """Unless a correction's cosine comes this close to the best lesson's."""

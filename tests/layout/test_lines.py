@@ -12,9 +12,9 @@ PICTURE = np.zeros((400, 640, 3), np.uint8)
 EMPTY = [[]] * 30
 
 
-def going(places, track=1, name="bolt", y=100):
+def going(places, track=1, name="bolt", y=100, score=0.9):
     """A frame for each place of the object's centre."""
-    return [[Detection(name, 0.9, (x - 30, y - 30, x + 30, y + 30), track)] for x in places]
+    return [[Detection(name, score, (x - 30, y - 30, x + 30, y + 30), track)] for x in places]
 
 
 def together(*runs):
@@ -40,6 +40,7 @@ CASES = {
     "hidden": (going(NEAR) + EMPTY[:6] + going(FAR), [1]),
     "hidden and renumbered": (going(NEAR) + EMPTY[:6] + going(FAR, 2), [1]),
     "renumbered after": (going(ACROSS[:25]) + EMPTY[:2] + going(ACROSS[27:], 2), [1]),
+    "named in passing, and then doubted": (going(ACROSS[:3]) + going(ACROSS[3:], score=0.3), []),
     "doubled": (going(ACROSS[:24]) + together(going(FAR), going(FAR, 2)), [1]),
     "boxed twice all along": (together(going(ACROSS), going(range(80, 500, 10), 2)), [1]),
     "named late": (EMPTY + going(FAR), [1]),
