@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from edge.blas import one_thread
-from edge.boxes import areas, nested
+from edge.boxes import nested
 from edge.candidate import KNOWN, Candidate
 from edge.embed import Embedder, Whole
 from edge.find import Finder, Outliner, Outlines, Region, Survey
@@ -34,7 +34,7 @@ class Detector:
         if classifier.only_boxed:
             found = self.search(picture, classifier).objects()
             if known := [each for each in found if each.top >= KNOWN]:
-                return max(known, key=_prominence), found
+                return max(known, key=lambda each: each.traits.certainty), found
             return self.subject(picture, classifier), found
         survey = self.finder.survey(picture)
         subject = self.subject(picture, classifier, survey)
@@ -121,7 +121,3 @@ class Detector:
                 break
         assert best
         return best
-
-
-def _prominence(outline: Candidate) -> float:
-    return outline.traits.certainty**2 * float(areas(outline.box)[0])

@@ -44,12 +44,11 @@ def best_object(
     if known.seeds is not None:
         promise += (contexts @ known.seeds.T).max(1)
 
-    areas = extent(regions.box).to("ReduceProd", [-1], keepdims=0)
-    prominence, odds = regions.certainty * regions.certainty * areas, 1 + 0 * areas
+    odds = 1 + 0 * regions.certainty
     if subject:
         whole = subject[1]
         rejected = (subject[0].max() < KNOWN) & (whole.max() > 0)
-        area = extent(whole).to("ReduceProd", [-1], keepdims=0)
+        areas, area = (extent(x).to("ReduceProd", [-1], keepdims=0) for x in (regions.box, whole))
         doubted = rejected & (overlaps(regions.box, whole)[1] >= WITHIN) & (areas >= LARGE * area)
         odds += doubted.cast() * (SECOND_CHANCE - 1)
 
@@ -68,7 +67,7 @@ def best_object(
         scores /= scores + odds[place] * (1 - scores)
         merit = scores.max()
         if known.only_boxed:
-            merit = graph.where(merit >= KNOWN, 1 + prominence[place], merit)
+            merit = graph.where(merit >= KNOWN, 1 + region.certainty, merit)
         better, going = merit > record, (misses < PATIENCE) & (promise.max() > least)
         best, box = graph.where(better, scores, best), graph.where(better, region.box, box)
         return [going, best, box, graph.most(merit, record), promise, taken, misses]
